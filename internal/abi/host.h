@@ -1,0 +1,213 @@
+/* What a compiled object and the runtime agree on. It follows device.h.
+
+   For each directive the rewritten Fortran pushes values on a stack of the calling
+   thread, then gangway_execute pops gw_site.value_count of them. A site refers to
+   a value by its position among those, from 0, or by GW_NONE.
+
+     gangway_push_variable_(x)   class(*), dimension(..), target :: x
+     gangway_push_absent_()      stands for an absent, unallocated or null variable
+     gangway_push_integer_(n)    integer(8), value :: n; a condition is 0 or 1 */
+#ifndef GANGWAY_HOST_H
+#define GANGWAY_HOST_H
+
+enum { GW_ABI_VERSION = 1, GW_NONE = -1 };
+
+/* What a directive does with a variable. */
+enum {
+  GW_COPY,
+  GW_COPYIN,
+  GW_COPYOUT,
+  GW_CREATE,
+  GW_PRESENT,
+  GW_NO_CREATE,
+  GW_DEVICEPTR,
+  GW_ATTACH,
+  GW_DETACH,
+  GW_DELETE,
+  GW_UPDATE_SELF,
+  GW_UPDATE_DEVICE,
+  GW_USE_DEVICE,
+  GW_VALUE,            /* a scalar passed by value */
+  GW_VALUE_OR_PRESENT, /* a scalar that is only read: the device's copy if any, else its value */
+  GW_FIRSTPRIVATE,     /* a fresh copy, outside the present table, that lasts for the region */
+  GW_SHAPE             /* only its bounds are needed; the view's device address is just non-null if it exists */
+};
+
+enum {
+  /* No clause of this directive names it. Whatever part of it is present serves,
+     and only if none is does the action apply. Of several parts, the one that this
+     thread's innermost open data region holds serves; failing that it is an error. */
+  GW_IMPLICIT = 1,
+  GW_ZERO = 2,
+  GW_WRITTEN = 4, /* the region may write it */
+  /* A scalar that one thread touches once in each kernel, such as a reduction's
+     result: if it is not present, host memory that the device can reach will do. */
+  GW_RESULT = 8,
+  GW_POINTER = 16,     /* it has the pointer attribute, so its descriptor's span counts */
+  GW_ASSUMED_SIZE = 32 /* without a section, it must be present */
+};
+
+/* One subscript of a section: positions of integer values, or GW_NONE for the
+   array's own bound or a stride of 1. */
+typedef struct gw_subscript {
+  gw_i4 lower, upper, stride;
+} gw_subscript;
+
+/* A variable that a directive names or a region uses. */
+typedef struct gw_operand {
+  const char *name; /* as written, for messages */
+  gw_i4 action;
+  gw_u4 flags;
+  gw_i4 value; /* the whole variable, never a section of it */
+  gw_i4 rank;
+  gw_i8 element_size;          /* 0 if only the descriptor knows */
+  const gw_subscript *section; /* one for each dimension, or null for all of it */
+  /* For an allocatable or pointer component: the scalar of derived type that holds
+     its descriptor, to attach and detach where that is present. Else GW_NONE. */
+  gw_i4 holder;
+  gw_i4 descriptor_size;
+  gw_i8 descriptor_offset;
+} gw_operand;
+
+/* A module variable or common block that a device routine uses. Each launch treats
+   it as an implicit copy (copyin unless written) and appends its view to the
+   argument block. */
+typedef struct gw_global {
+  const char *name;
+  const char *link_name;
+  void *address;
+  gw_i4 storage;
+  gw_i4 written;
+  gw_i4 rank; /* of its view; 0 unless GW_DESCRIPTOR */
+  gw_i8 size; /* in bytes: of all of it, or of an element if GW_DESCRIPTOR */
+} gw_global;
+
+enum {
+  GW_STATIC,    /* address is the data */
+  GW_REFERENCE, /* address holds a pointer to a scalar */
+  GW_DESCRIPTOR /* address is a gfortran array descriptor */
+};
+
+enum {
+  GW_CODE_SENDS = 1,           /* it uses the channel */
+  GW_CODE_ALLOCATES = 2,       /* it calls malloc on the device */
+  GW_CODE_FOLLOWS_POINTERS = 4, /* it may touch data that no operand names */
+  GW_CODE_RECURSES = 8          /* its stack use is unknown */
+};
+
+/* A piece of CUDA source: the headers, a device routine or a region's kernels. To
+   compile one, join its needs and theirs, each once and before its first user
+   (they may form cycles), after the macros GW_FACTS, GW_GLOBALS_SIZE (the bytes
+   appended to the argument block) and GW_GLOBAL_<link name>. */
+typedef struct gw_code {
+  const char *text;
+  gw_u4 flags;
+  gw_i4 need_count;
+  const struct gw_code *const *needs;
+  gw_i4 global_count;
+  const gw_global *globals;
+} gw_code;
+
+/* A kernel's one parameter is the argument block, by value on a GPU. */
+typedef struct gw_kernel {
+  const char *name; /* its extern "C" name in the CUDA source */
+  gw_i4 line;
+  gw_i4 block_threads;
+  gw_i4 partial_bytes;          /* if not 0, launch at most the blocks that are resident at once */
+  void (*cpu)(const void *args); /* forks through OpenMP itself, up to gw_context.threads */
+} gw_kernel;
+
+/* Kernels stride over their grid, so any number of blocks is correct, unless fixed. */
+typedef struct gw_grid {
+  gw_i8 blocks; /* may be 0 or beyond the card's limit */
+  gw_i4 kind;
+} gw_grid;
+
+enum {
+  GW_GRID_KNOWN,  /* enough blocks for the work; 0 still needs one */
+  GW_GRID_GUESSED /* from host copies that may be stale: launch enough to fill the card, and not absurdly more */
+};
+
+typedef struct gw_plan {
+  gw_i8 scratch_bytes;
+  gw_grid *grids; /* one for each kernel; the caller provides them */
+} gw_plan;
+
+/* Where an input lies in the argument block. */
+typedef struct gw_input {
+  gw_i4 offset;
+  gw_i4 scalar_size; /* of a gw_scalar's value; 0 for a gw_view */
+} gw_input;
+
+enum { GW_FAST_MATH = 1, GW_NO_FMA = 2 };
+
+/* A compute region: kernels that run in order on one queue, with one argument block. */
+typedef struct gw_region {
+  const gw_code *code;
+  gw_u4 options;
+  gw_u4 useful_facts;
+  gw_i4 args_size; /* before the globals; a multiple of 8 */
+  gw_i4 input_count;
+  const gw_input *inputs;
+  gw_i4 kernel_count;
+  const gw_kernel *kernels;
+  /* Called on the host with the inputs, threads and is_gpu filled in. It completes
+     the block and sizes the grids and the scratch memory. */
+  void (*plan)(void *args, gw_plan *plan);
+} gw_region;
+
+enum {
+  GW_COMPUTE,
+  GW_DATA,     /* opens a data region of this thread, also when its condition is false */
+  GW_END_DATA, /* closes the innermost one, on its device and queue; it has no values */
+  GW_ENTER_DATA,
+  GW_EXIT_DATA,
+  GW_UPDATE,
+  GW_WAIT,
+  GW_HOST_DATA, /* leaves one address for each operand, for gangway_device_address_ */
+  GW_INIT,
+  GW_SHUTDOWN,
+  GW_SET
+};
+
+enum {
+  GW_ASYNC = 1,    /* on queue gw_site.async, or on the default queue if that is GW_NONE */
+  GW_WAIT_ALL = 2, /* a wait with no list */
+  GW_FINALIZE = 4,
+  GW_IF_PRESENT = 8
+};
+
+/* One directive. */
+typedef struct gw_site {
+  gw_i4 version; /* GW_ABI_VERSION; it stays the first member */
+  gw_i4 kind;
+  const char *file;
+  gw_i4 line;
+  const char *directive; /* such as "parallel loop" */
+  gw_u4 flags;
+  gw_i4 value_count;
+  /* If false, nothing is done. A compute region is not executed at all then: the
+     host runs the original code. */
+  gw_i4 condition;
+  gw_i4 async;         /* for GW_SET, the default_async clause */
+  gw_i4 device_number; /* the device_num clause, or a wait's devnum */
+  gw_i4 device_type;   /* a value of acc_device_kind */
+  gw_i4 wait_count;
+  const gw_i4 *waits;
+  gw_i4 operand_count;
+  const gw_operand *operands;
+  const gw_region *region;
+  const gw_i4 *input_operands; /* the operand that feeds each of the region's inputs */
+  void *cache;                 /* the runtime's own; starts null */
+} gw_site;
+
+void gangway_execute(gw_site *site);
+
+/* The address for an operand, from 0, of this thread's latest GW_HOST_DATA: that of
+   the element at the lower bounds. Fortran passes the operand by value. */
+gw_i8 gangway_device_address_(gw_i4 operand);
+
+/* Ends the program for a CPU kernel that has sent a stop or a fault. */
+void gangway_kernel_stop(const gw_context *context) __attribute__((noreturn));
+
+#endif
