@@ -1,0 +1,12 @@
+// Gangway compiles and links OpenACC Fortran programs. See docs/command.md.
+package main
+
+import (
+	"os"
+
+	"gangway/internal/driver"
+)
+
+func main() {
+	os.Exit(driver.Main(os.Args[1:]))
+}

@@ -1,0 +1,176 @@
+package driver
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"gangway/internal/driver/flags"
+	"gangway/internal/driver/support"
+	"gangway/internal/driver/toolchain"
+)
+
+// A build is one command line at work.
+type build struct {
+	*flags.Config
+	tools   *toolchain.Toolchain
+	modules support.Modules
+	workDir string // the current folder
+	tempDir string // private, and gone when the command ends
+}
+
+func newBuild(cfg *flags.Config) (*build, error) {
+	workDir, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	b := &build{Config: cfg, workDir: workDir}
+	if b.tempDir, err = os.MkdirTemp(b.absolute(os.TempDir()), "gangway-"); err != nil {
+		return nil, errorf("cannot make a temporary folder: %v", err).WithHelp("set TMPDIR to a folder that you can write")
+	}
+	b.tools = toolchain.New(b.tempDir)
+	if cfg.Verbose {
+		b.tools.Trace = os.Stderr
+	}
+	return b, nil
+}
+
+func (b *build) close() { os.RemoveAll(b.tempDir) }
+
+func (b *build) absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return b.workDir + "/" + path // not cleaned: ".." must follow symbolic links
+}
+
+// make takes the inputs to the goal. Sources are compiled in the order given,
+// since a later one may use the modules of an earlier one.
+func (b *build) make(ctx context.Context) (err error) {
+	if err := b.checkFiles(); err != nil {
+		return err
+	}
+	if b.modules, err = support.InstallModules(ctx, b.tools); err != nil {
+		return err
+	}
+	if b.Goal == flags.Link {
+		output := cmp.Or(b.Output, "a.out")
+		return produce(output, func() error { return b.compileAndLink(ctx, output) })
+	}
+	for _, in := range b.Sources() {
+		switch b.Goal {
+		case flags.Preprocess:
+			err = produce(b.Output, func() error { return b.printPreprocessed(ctx, in) })
+		case flags.Compile:
+			output := cmp.Or(b.Output, in.Stem()+".o")
+			err = produce(output, func() error { return b.compileToObject(ctx, in, output) })
+		case flags.Check:
+			_, err = b.compile(ctx, in)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// produce leaves no output, old or partial, if write fails.
+func produce(output string, write func() error) error {
+	err := write()
+	if info, statErr := os.Lstat(output); err != nil && statErr == nil && info.Mode().IsRegular() {
+		os.Remove(output)
+	}
+	return err
+}
+
+func (b *build) checkFiles() error {
+	if len(b.Files()) == 0 || b.Goal != flags.Link && len(b.Sources()) == 0 {
+		return errorf("no source files").WithHelp("gangway --help shows how to call it")
+	}
+	if flags.IsSource(b.Output) && b.Goal != flags.Preprocess {
+		return errorf("the output %s is named like a source file", b.Output).WithHelp("give -o the name of the file to write")
+	}
+	output, _ := os.Stat(b.Output) // nil if there is none to overwrite
+	for _, in := range b.Files() {
+		info, err := os.Stat(in.Name)
+		var pathErr *fs.PathError
+		switch {
+		case errors.As(err, &pathErr):
+			return errorf("cannot read %s: %v", in.Name, pathErr.Err)
+		case info.IsDir():
+			return errorf("%s is a folder", in.Name).WithHelp("name the files in it, or search it with -I or -L")
+		case os.SameFile(info, output):
+			return errorf("the output %s is also an input", b.Output).WithHelp("give -o another name")
+		}
+	}
+	return nil
+}
+
+// compile returns the object files of one source, which lie in the temporary folder.
+func (b *build) compile(ctx context.Context, in flags.Input) ([]string, error) {
+	dir, err := os.MkdirTemp(b.tempDir, "")
+	if err != nil {
+		return nil, err
+	}
+	if in.Kind == flags.C {
+		return b.compileC(ctx, in, dir)
+	}
+	return b.compileFortran(ctx, in, dir)
+}
+
+// compileToObject joins host code and kernels, since build systems know of one object for a source.
+func (b *build) compileToObject(ctx context.Context, in flags.Input, output string) error {
+	objects, err := b.compile(ctx, in)
+	if err != nil {
+		return err
+	}
+	if len(objects) > 1 {
+		joined := filepath.Join(b.tempDir, "joined.o")
+		if _, err := b.tools.Run(ctx, toolchain.Command{Program: "ld", Args: slices.Concat([]string{"-r", "-o", joined}, objects)}); err != nil {
+			return err
+		}
+		objects = []string{joined}
+	}
+	content, err := os.ReadFile(objects[0])
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(output, content, 0o666)
+}
+
+func (b *build) printPreprocessed(ctx context.Context, in flags.Input) error {
+	preprocess := b.preprocessFortran
+	if in.Kind == flags.C {
+		preprocess = b.preprocessC
+	}
+	text, err := preprocess(ctx, in)
+	if err != nil {
+		return err
+	}
+	if b.Output != "" {
+		return os.WriteFile(b.Output, text, 0o666)
+	}
+	_, err = os.Stdout.Write(text)
+	return err
+}
+
+// hostFlags are for all of the user's own code, Fortran or C.
+func (b *build) hostFlags() []string {
+	args := slices.Concat([]string{b.Optimise}, b.Debug, b.Machine, b.Common)
+	if b.Language.OpenMP {
+		args = append(args, "-fopenmp")
+	}
+	return args
+}
+
+func includeFlags(dirs []string) []string {
+	args := make([]string, len(dirs))
+	for i, dir := range dirs {
+		args[i] = "-I" + dir
+	}
+	return args
+}

@@ -1,0 +1,146 @@
+// Package driver is the gangway command: it reads the command line, takes each
+// source through the compiler, gfortran and cc, and links the result.
+//
+//	driver.go    the subcommands, signals and the exit status
+//	build.go     the plan of one build, its temporary folder and its outputs
+//	fortran.go   one Fortran file, from preprocessing to object files
+//	c.go         the user's C files, and generated C
+//	link.go      linking against the runtime
+//	run.go       gangway run and gangway devices
+//	flags/       the table of flags
+//	toolchain/   running other programs, and reading their messages
+//	support/     installing the runtime library and the Fortran modules
+//
+// gangway -v prints each command that is run, and -keep leaves what they read.
+package driver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"syscall"
+	"time"
+
+	"gangway/internal/diag"
+	"gangway/internal/driver/flags"
+)
+
+const version = "0.1.0"
+
+const usage = `Gangway compiles OpenACC Fortran for NVIDIA GPUs, and for machines without one.
+
+Usage:
+  gangway [FLAGS] FILE...                  compile and link
+  gangway run [FLAGS] FILE... [-- ARGS]    build a program and run it
+  gangway devices                          list the devices that programs can use
+`
+
+// errReported stands for errors that have been printed already.
+var errReported = errors.New("the build failed")
+
+// Main runs the command and returns its exit status. It does not return if a
+// signal stops the command, or if a program is run in its place.
+func Main(args []string) int {
+	ctx, finish := catchSignals()
+	err := dispatch(ctx, args)
+	finish()
+	if err == nil {
+		return 0
+	}
+	var d *diag.Diagnostic
+	switch {
+	case errors.Is(err, errReported):
+	case errors.As(err, &d):
+		fmt.Fprint(os.Stderr, d.Render())
+	default:
+		fmt.Fprint(os.Stderr, errorf("%v", err).Render())
+	}
+	return 1
+}
+
+func dispatch(ctx context.Context, args []string) (err error) {
+	defer recoverAs(&err, "")
+	if len(args) > 0 {
+		switch args[0] {
+		case "run":
+			return run(ctx, args[1:])
+		case "devices":
+			return devices(ctx, args[1:])
+		}
+	}
+	cfg, err := flags.Parse(args)
+	if err != nil || inform(cfg) {
+		return err
+	}
+	b, err := newBuild(cfg)
+	if err != nil {
+		return err
+	}
+	defer b.close()
+	return b.make(ctx)
+}
+
+// inform prints the help or the version, if that is all that cfg asks for.
+func inform(cfg *flags.Config) bool {
+	switch {
+	case cfg.Goal == flags.Help:
+		fmt.Print(usage, flags.Usage())
+	case cfg.Goal == flags.Version, cfg.Verbose && len(cfg.Inputs) == 0:
+		fmt.Printf("gangway %s %s/%s\n", version, runtime.GOOS, runtime.GOARCH)
+	default:
+		return false
+	}
+	return true
+}
+
+// catchSignals returns a context that a signal to stop cancels, so that the
+// build can clean up. Then finish dies of that signal, as make and shells expect.
+func catchSignals() (ctx context.Context, finish func()) {
+	signals := make(chan os.Signal, 1)
+	for _, s := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(s) {
+			signal.Notify(signals, s)
+		}
+	}
+	// Notified, a write to a closed pipe fails instead of ending the process.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	ctx, cancel := context.WithCancel(context.Background())
+	var caught syscall.Signal
+	go func() {
+		caught = (<-signals).(syscall.Signal)
+		cancel()
+	}()
+	return ctx, func() {
+		signal.Stop(signals)
+		if ctx.Err() != nil && syscall.Kill(os.Getpid(), caught) == nil {
+			time.Sleep(time.Second) // another thread may be the one that takes it
+		}
+	}
+}
+
+// recoverAs, deferred, turns a panic into an error that names the file in hand, if any.
+func recoverAs(err *error, file string) {
+	cause := recover()
+	if cause == nil {
+		return
+	}
+	if os.Getenv("GANGWAY_TRACEBACK") != "" {
+		panic(cause)
+	}
+	*err = internalError(file, cause)
+}
+
+func internalError(file string, cause any) error {
+	if file != "" {
+		file = " while compiling " + file
+	}
+	return errorf("internal error%s: %v", file, cause).WithHelp("this is a bug in Gangway; please report it with the source and the command line")
+}
+
+func errorf(format string, args ...any) *diag.Diagnostic {
+	return diag.Errorf(diag.Pos{}, format, args...)
+}

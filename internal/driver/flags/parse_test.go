@@ -1,0 +1,107 @@
+package flags
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"gangway/internal/diag"
+)
+
+func TestParse(t *testing.T) {
+	output := func(c *Config) any { return c.Output }
+	level := func(c *Config) any { return c.Optimise }
+	device := func(c *Config) any { return c.DefaultDevice }
+	macros := func(c *Config) any { return c.Macros }
+	inputs := func(c *Config) any { return c.Inputs }
+	kinds := func(c *Config) any { return []int{c.Language.DefaultInteger, c.Language.DefaultReal} }
+	math := func(c *Config) any { return []bool{c.Language.FastMath, c.Language.NoFMA} }
+	handedOn := func(c *Config) any { return [][]string{c.Fortran, c.Machine, c.Common} }
+	tests := []struct {
+		args  string
+		field func(*Config) any
+		want  string
+	}{
+		{"-o x", output, "x"},
+		{"-ox", output, "x"},
+		{"-o=x=y", output, "x=y"},
+		{"", level, "-O2"},
+		{"-g", level, "-O0"},
+		{"-gopt", level, "-O2"},
+		{"-fast -g", level, "-O3"},
+		{"-acc=multicore", device, "multicore"},
+		{"-ta=host", device, "host"},
+		{"-acc=multicore,gpu", device, ""},
+		{"-acc=host -acc=noautopar", device, "host"},
+		{"-DA=1 -U B", macros, "[-D__GANGWAY__ -D_OPENACC=202211 -DA=1 -UB]"},
+		{"-noacc -cuda", macros, "[-D__GANGWAY__ -D_CUDA]"},
+		{"a.F -l m b.o c.c", inputs, "[{0 a.F true true} {3 -lm false false} {2 b.o false false} {1 c.c false false}]"},
+		{"a.f -Mfree -cpp", inputs, "[{0 a.f false true}]"},
+		{"-r8 -i8", kinds, "[8 8]"},
+		{"-fdefault-double-8 -fdefault-real-8", kinds, "[4 8]"},
+		{"-ta=tesla:cc70,fastmath,nofma", math, "[true true]"},
+		{"-Ofast -Kieee -ffp-contract=off", math, "[false true]"},
+		{"-fopenacc -fopenmp -mp -module m -ffree-form -flto", handedOn, "[[] [] []]"},
+		{"-Wall -fcheck=all -std=f2018 -mavx2 -tp zen3 -fPIC", handedOn, "[[-Wall -fcheck=all -std=f2018] [-mavx2 -march=znver3] [-fPIC]]"},
+		{"-Ktrap=divz,inv", handedOn, "[[-ffpe-trap=zero -ffpe-trap=invalid] [] []]"},
+		{"-ffixed-line-length-none", func(c *Config) any { return c.Language.FixedLineLength }, "0"},
+		{"-gpu=cc86,deepcopy,cuda11.7", func(c *Config) any { return c.Language.DeepCopy }, "true"},
+	}
+	for _, test := range tests {
+		c, err := Parse(strings.Fields(test.args))
+		if err != nil {
+			t.Errorf("%s: %v", test.args, err)
+		} else if got := fmt.Sprint(test.field(c)); got != test.want {
+			t.Errorf("%s: got %s, want %s", test.args, got, test.want)
+		}
+	}
+}
+
+func TestParseRefuses(t *testing.T) {
+	for args, want := range map[string]string{
+		"-o":                      "-o needs a value",
+		"-o=":                     "-o= needs a value",
+		"--Minfo":                 "did you mean -Minfo?",
+		"-Mbouds":                 "did you mean -Mbounds?",
+		"-xyz":                    "gangway --help",
+		"-gpu=fastmth":            "did you mean -gpu=fastmath?",
+		"-acc=fpga":               "-acc takes gpu, multicore, host",
+		"-ta=tesla:managed":       "-ta=managed asks for managed memory",
+		"-gpu=mem:unified":        "managed memory",
+		"-cudalib=cufft":          "-cudalib=cufft is not supported yet",
+		"-stdpar=gpu":             "-stdpar=gpu is not supported yet",
+		"k.CUF":                   "CUDA Fortran is not supported yet",
+		"-fdefault-real-8":        "add -fdefault-double-8",
+		"-freal-4-real-8":         "different kinds",
+		"-ffixed-line-length-abc": "the length must be",
+		"-c a.f b.f -o x.o":       "-o names one file",
+	} {
+		_, err := Parse(strings.Fields(args))
+		var d *diag.Diagnostic
+		if !errors.As(err, &d) || !strings.Contains(d.Render(), want) {
+			t.Errorf("%s: got %v, want %q", args, err, want)
+		}
+	}
+}
+
+func TestEveryFlagIsDocumentedOnce(t *testing.T) {
+	doc, err := os.ReadFile("../../../docs/command.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	seen := map[string]bool{}
+	for _, row := range rows() {
+		for _, spelling := range strings.Fields(row.spellings) {
+			name, _ := splitSpelling(spelling)
+			if seen[name] {
+				t.Errorf("%s is in the table twice", name)
+			}
+			seen[name] = true
+			if !strings.Contains(string(doc), "`"+name) {
+				t.Errorf("%s is not in docs/command.md", name)
+			}
+		}
+	}
+}

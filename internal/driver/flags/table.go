@@ -1,0 +1,148 @@
+package flags
+
+// A row is one flag, under all its spellings. The end of a spelling says how it
+// takes a value:
+//
+//	-c          none
+//	-acc[=X]    after =, or none
+//	-gpu=X      after =, or in the next argument
+//	-I<X>       joined, after =, or in the next argument
+//	-W*         whatever follows the prefix
+//
+// The longest name that matches an argument wins.
+type row struct {
+	spellings string // blank-separated; --help shows the first
+	help      string // empty for a flag that only docs/command.md lists
+	apply     action
+}
+
+type section struct {
+	title string
+	rows  []row
+}
+
+var table = []section{
+	{"Output", []row{
+		{"-c", "compile to object files; do not link", stopAfter(Compile)},
+		{"-o<FILE>", "name the output", take(func(c *Config, u use) { c.Output = u.value })},
+		{"-E", "only preprocess", stopAfter(Preprocess)},
+		{"-fsyntax-only", "only check the sources and write .mod files", stopAfter(Check)},
+		{"-module=DIR -J<DIR>", "write .mod files to DIR, and search it", take(func(c *Config, u use) { c.ModuleDir = u.value })},
+		{"-keep", "leave the generated Fortran, C and CUDA in the current folder", keep},
+	}},
+	{"OpenACC and OpenMP", []row{
+		{"-acc[=LIST]", "OpenACC, on by default: gpu, multicore, host, noautopar", targets(accWords)},
+		{"-noacc -fno-openacc", "treat OpenACC directives as comments", set(func(c *Config) { c.Language.OpenACC = false })},
+		{"-gpu=LIST", "options for kernels: fastmath, nofma, ccNN, ...", list(gpuWords)},
+		{"-mp[=LIST] -fopenmp", "OpenMP on the host", both(list(mpWords), set(func(c *Config) { c.Language.OpenMP = true }))},
+		{"-nomp -fno-openmp", "", set(func(c *Config) { c.Language.OpenMP = false })},
+		{"-fopenacc", "", openACC},
+		{"-ta=LIST", "", targets(taWords)},
+		{"-target=LIST", "", targets(targetWords)},
+		{"-cuda[=LIST] -Mcuda[=LIST]", "", both(list(gpuWords), set(func(c *Config) { c.Macros = append(c.Macros, "-D_CUDA") }))},
+	}},
+	{"Source", []row{
+		{"-I<DIR> -isystem<DIR>", "search DIR for modules and included files", take(func(c *Config, u use) { c.IncludeDirs = append(c.IncludeDirs, u.value) })},
+		{"-D<NAME[=VALUE]> -U<NAME>", "define a macro; -U removes one", take(func(c *Config, u use) { c.Macros = append(c.Macros, u.name+u.value) })},
+		{"-Wp,*", "", take(func(c *Config, u use) { c.Macros = append(c.Macros, u.text) })},
+		{"-cpp -Mpreprocess", "preprocess, whatever the suffix", preprocess(true)},
+		{"-nocpp -fpreprocessed", "", preprocess(false)},
+		{"-Mfree -Mfreeform -Mnofixed -ffree-form", "free form, whatever the suffix", fixedForm(false)},
+		{"-Mfixed -Mnofree -Mnofreeform -ffixed-form", "fixed form, whatever the suffix", fixedForm(true)},
+		{"-Mextend", "read 132 columns of fixed form", set(func(c *Config) { c.Language.FixedLineLength = 132 })},
+		{"-ffixed-line-length-*", "", fixedLineLength},
+		{"-Mnobackslash -fbackslash", "backslash starts an escape in strings", set(func(c *Config) { c.Language.Backslash = true })},
+		{"-Mbackslash -fno-backslash", "", set(func(c *Config) { c.Language.Backslash = false })},
+		{"-r8 -Mr8", "default real has 8 bytes", set(func(c *Config) { c.Language.DefaultReal = 8 })},
+		{"-r4 -Mnor8 -fno-default-real-8", "", set(func(c *Config) { c.Language.DefaultReal, c.gnuReal8 = 4, false })},
+		{"-fdefault-real-8", "", set(func(c *Config) { c.Language.DefaultReal, c.gnuReal8 = 8, true })},
+		{"-fdefault-double-8", "", set(func(c *Config) { c.gnuDouble8 = true })},
+		{"-fno-default-double-8", "", set(func(c *Config) { c.gnuDouble8 = false })},
+		{"-i8 -fdefault-integer-8", "default integer and logical have 8 bytes", set(func(c *Config) { c.Language.DefaultInteger = 8 })},
+		{"-i4 -fno-default-integer-8", "", set(func(c *Config) { c.Language.DefaultInteger = 4 })},
+		{"-Mdclchk", "", gfortran("-fimplicit-none")},
+		{"-Mallocatable=LIST", "", list(allocatableWords)},
+	}},
+	{"Host code", []row{
+		{"-O2 -O0 -O1 -O3 -Og -Os", "optimise: -O0 to -O3; -O2 by default, -O0 with -g", take(func(c *Config, u use) { c.Optimise = u.text })},
+		{"-O", "", optimise("-O2")},
+		{"-fast -fastsse -O4", "the same as -O3", optimise("-O3")},
+		{"-Ofast", "", both(optimise("-Ofast"), fastMath)},
+		{"-ffast-math", "", both(toFortran, fastMath)},
+		{"-Kieee -fno-fast-math", "", both(gfortran("-fno-fast-math"), set(func(c *Config) { c.Language.FastMath = false }))},
+		{"-Mnofma", "", both(gfortran("-ffp-contract=off"), noFMA)},
+		{"-ffp-contract=MODE", "", both(list(contractWords), toFortran)},
+		{"-g -g0 -g1 -g2 -g3 -ggdb* -gdwarf*", "write debugging information; -gopt also optimises", debug},
+		{"-gopt", "", set(func(c *Config) { c.Debug = append(c.Debug, "-g") })},
+		{"-tp=CPU", "compile for this processor", processor},
+		{"-Mbounds -C", "check array bounds in host code", gfortran("-fcheck=bounds")},
+		{"-Mchkptr", "", gfortran("-fcheck=pointer")},
+		{"-Mchkstk", "", gfortran("-fstack-check")},
+		{"-Ktrap=LIST", "stop at floating-point exceptions: fp, inv, divz, ovf, ...", list(trapWords)},
+		{"-traceback", "", gfortran("-fbacktrace")},
+		{"-Mframe", "", gfortran("-fno-omit-frame-pointer")},
+		{"-Mrecursive", "", gfortran("-frecursive")},
+		{"-Mstack_arrays", "", gfortran("-fstack-arrays")},
+		{"-Mnostack_arrays", "", gfortran("-fno-stack-arrays")},
+		{"-Mbyteswapio -byteswapio", "", gfortran("-fconvert=big-endian")},
+		{"-Munroll[=X]", "", gfortran("-funroll-loops")},
+		{"-fPIC -fpic -fPIE -fpie -fsanitize=LIST -pthread -pg", "", toCommon},
+		{"-KPIC -Kpic", "", set(func(c *Config) { c.Common = append(c.Common, "-fPIC") })},
+		{"-f* -W* -std=LEVEL -pedantic -pedantic-errors", "gfortran's -f, -W, -m and -std flags are handed on", toFortran},
+		{"-m*", "", toMachine},
+	}},
+	{"Linking", []row{
+		{"-L<DIR>", "search DIR for libraries", take(func(c *Config, u use) { c.addLinkerFlags("-L" + u.value) })},
+		{"-l<NAME>", "link a library", take(func(c *Config, u use) { c.addLinkerFlags("-l" + u.value) })},
+		{"-shared", "make a shared library", toLinker},
+		{"-Wl,* -rdynamic -pie -no-pie -s -static-libgfortran -static-libgcc", "hand flags to the linker", toLinker},
+		{"-Xlinker=FLAG", "", take(func(c *Config, u use) { c.addLinkerFlags("-Xlinker", u.value) })},
+		{"-rpath=DIR -R<DIR>", "", take(func(c *Config, u use) { c.addLinkerFlags("-Xlinker", "-rpath", "-Xlinker", u.value) })},
+		{"-c++libs", "", linker("-lstdc++")},
+	}},
+	{"Messages", []row{
+		{"-Minfo[=LIST]", "say how data moves and how each loop runs", set(func(c *Config) { c.Remarks = true })},
+		{"-Mneginfo[=LIST]", "", set(func(c *Config) { c.Remarks = true })},
+		{"-Mnoinfo", "", set(func(c *Config) { c.Remarks = false })},
+		{"-w -silent", "print no warnings", quiet},
+		{"-Minform=LEVEL", "", list(informWords)},
+		{"-v", "print each command that is run", set(func(c *Config) { c.Verbose = true })},
+		{"--version -V", "print the version", stopAfter(Version)},
+		{"--help -help -h", "print this text", stopAfter(Help)},
+	}},
+	{"No effect on meaning", []row{
+		// What these ask for always holds.
+		{"-Mlarge_arrays -Mnosave -Mnobounds -Mnodclchk -Mfma -Knoieee -Mnodaz -Mnoflushz -ffree-line-length-*", "", noEffect},
+		// These tune, or permit less exact results without requiring them.
+		{"-Mipa[=X] -Mnoipa -Mvect[=X] -Mnovect -Minline[=X] -Mautoinline -Mnounroll -Mcache_align -Mprefetch[=X] -Mlre -Mpre", "", noEffect},
+		{"-Mnoframe -Mdaz -Mflushz -Mfprelaxed[=X] -flto[=X] -foffload=X -fopenacc-dim=X -pipe -static-nvidia", "", noEffect},
+		// These ask for reports, or for a form of message.
+		{"-Mlist -Mnolist -Mstandard -notraceback -fdiagnostics-* -fmessage-length=N", "", noEffect},
+	}},
+	{"Refused", []row{
+		{"-stdpar[=X]", "", refuse("is not supported yet", "put !$acc parallel loop before each do concurrent loop that should run on the GPU")},
+		{"-cudalib[=X] -Mcudalib[=X]", "", refuse("is not supported yet", "declare the library's routines with bind(c), and link it with -l")},
+		{"-static -Bstatic -static-pie", "", refuse("is not supported, because the runtime is a shared library", "name the archive (.a) of each library that should be linked statically")},
+		{"-S", "", refuse("is not supported", "-keep leaves the generated Fortran, C and CUDA")},
+		{"-M -MM -MD -MMD -MP -MF -MT -MQ", "", refuse("is not supported yet", "gfortran -cpp -M writes the dependencies of the same sources")},
+		{"-openmp -qopenmp", "", refuse("is another compiler's flag", "use -mp")},
+		{"-fdefault-real-10 -fdefault-real-16 -freal-4-real-* -freal-8-real-* -finteger-4-integer-8 -i2", "",
+			refuse("would give host code and kernels different kinds", "use -r8 or -i8, or kind parameters")},
+		{"-fpack-derived -fpack-struct[=X] -fshort-enums -m32 -mx32 -m16", "",
+			refuse("would give host code and kernels different data layouts", "leave it out")},
+		{"-ff2c -fno-underscoring -fsecond-underscore -Msecond_underscore -fleading-underscore", "",
+			refuse("changes link names, by which device routines are found", "give the procedures that need another name bind(c, name=...)")},
+		{"-Msave -fno-automatic -finit-local-zero", "",
+			refuse("would apply to host code but not to device routines", "declare the variables that need it with save, or set them before use")},
+		{"-fd-lines-as-code -Mdlines", "", refuse("would make host code and kernels read different lines", "use the preprocessor's #ifdef")},
+	}},
+}
+
+// rows returns every row of the table.
+func rows() []row {
+	var all []row
+	for _, s := range table {
+		all = append(all, s.rows...)
+	}
+	return all
+}

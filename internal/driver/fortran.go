@@ -1,0 +1,220 @@
+package driver
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gangway/internal/compile"
+	"gangway/internal/diag"
+	"gangway/internal/driver/flags"
+	"gangway/internal/driver/toolchain"
+	"gangway/internal/fortran/gfmod"
+)
+
+// lenientFlags make gfortran accept what nvfortran accepts by default.
+var lenientFlags = []string{"-fallow-argument-mismatch", "-fallow-invalid-boz", "-fcray-pointer", "-fdollar-ok"}
+
+// compileFortran returns the object of the host code and, if there are
+// directives, that of their descriptions and kernels.
+func (b *build) compileFortran(ctx context.Context, in flags.Input, dir string) ([]string, error) {
+	text, err := b.readFortran(ctx, in)
+	if err != nil {
+		return nil, err
+	}
+	opts := b.options(in)
+	result, err := translate(ctx, in.Name, text, opts)
+	if err != nil {
+		return nil, err
+	}
+	if err := b.report(result); err != nil {
+		return nil, err
+	}
+	if result.Fortran == nil {
+		result.Fortran = append(lineMarker(in.Name), text...)
+	}
+	if b.Keep {
+		if err := keep(in, result); err != nil {
+			return nil, err
+		}
+	}
+
+	objects := []string{filepath.Join(dir, "host.o")}
+	kernelsDone := make(chan error, 1)
+	if result.C != nil && b.Goal != flags.Check {
+		object := filepath.Join(dir, "kernels.o")
+		objects = append(objects, object)
+		go func() { kernelsDone <- b.compileKernels(ctx, in, result, object) }()
+	} else {
+		kernelsDone <- nil
+	}
+	hostErr := b.compileHost(ctx, in, result, opts, objects[0])
+	kernelsErr := <-kernelsDone
+	if hostErr != nil { // a mistake in the source explains any failure of its kernels
+		return nil, hostErr
+	}
+	return objects, kernelsErr
+}
+
+func (b *build) readFortran(ctx context.Context, in flags.Input) ([]byte, error) {
+	if in.Preprocess {
+		return b.preprocessFortran(ctx, in)
+	}
+	text, err := os.ReadFile(in.Name)
+	return bytes.TrimPrefix(text, []byte("\ufeff")), err // gfortran skips the mark only on the first line
+}
+
+func (b *build) preprocessFortran(ctx context.Context, in flags.Input) ([]byte, error) {
+	dirs := append([]string{b.modules.Dir}, b.IncludeDirs...)
+	args := slices.Concat([]string{"-E", "-x", "f95-cpp-input"}, b.gfortranFlags(in), b.Macros, includeFlags(dirs), []string{in.Name})
+	return b.gfortran(ctx, toolchain.Command{Args: args}, dirs)
+}
+
+// options completes the language options for one file. Gangway's modules come
+// before the user's folders, which may hold gfortran's openacc module.
+func (b *build) options(in flags.Input) compile.Options {
+	opts := b.Language
+	opts.FixedForm = in.FixedForm
+	opts.IncludeDirs = slices.Concat([]string{b.modules.Dir}, b.IncludeDirs, []string{".", b.modules.GfortranDir})
+	opts.ModuleDirs = slices.Concat([]string{b.moduleDir(), filepath.Dir(in.Name)}, opts.IncludeDirs)
+	return opts
+}
+
+func (b *build) moduleDir() string {
+	if b.ModuleDir == "" {
+		return "."
+	}
+	return b.ModuleDir
+}
+
+// translate runs the compiler proper, which cannot be cancelled, only abandoned.
+func translate(ctx context.Context, name string, text []byte, opts compile.Options) (*compile.Result, error) {
+	var result *compile.Result
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		defer func() { done <- err }()
+		defer recoverAs(&err, name)
+		result = compile.File(name, text, opts)
+	}()
+	select {
+	case err := <-done:
+		return result, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (b *build) report(result *compile.Result) error {
+	shown := result.Diagnostics
+	if b.NoWarnings {
+		shown = slices.DeleteFunc(slices.Clone(shown), func(d *diag.Diagnostic) bool { return d.Severity == diag.Warning })
+	}
+	fmt.Fprint(os.Stderr, shown.Render())
+	if shown.HasErrors() {
+		return errReported
+	}
+	if b.Remarks {
+		fmt.Fprint(os.Stderr, result.Remarks.Render())
+	}
+	return nil
+}
+
+// lineMarker makes gfortran credit the lines that follow to the named file.
+func lineMarker(name string) []byte {
+	return fmt.Appendf(nil, "# 1 \"%s\"\n", strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", "?").Replace(name))
+}
+
+func keep(in flags.Input, result *compile.Result) error {
+	host := ".host.f90"
+	if in.FixedForm {
+		host = ".host.f"
+	}
+	for suffix, text := range map[string][]byte{host: result.Fortran, ".kernels.c": result.C, ".kernels.cu": result.CUDA} {
+		if text == nil {
+			continue
+		}
+		if err := os.WriteFile(in.Stem()+suffix, text, 0o666); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// compileHost runs gfortran inside the folder that takes the .mod files. It
+// looks in its working folder first, so with -J an old .mod file there would
+// silently shadow the new one.
+func (b *build) compileHost(ctx context.Context, in flags.Input, result *compile.Result, opts compile.Options, object string) error {
+	// A .mod file records the source's base name, and is rewritten if that changes.
+	source := filepath.Join(filepath.Dir(object), filepath.Base(in.Name))
+	moduleDir := b.absolute(b.moduleDir())
+	if err := errors.Join(os.WriteFile(source, result.Fortran, 0o666), os.MkdirAll(moduleDir, 0o777)); err != nil {
+		return err
+	}
+	var dirs []string
+	for _, dir := range opts.ModuleDirs[1:] {
+		dirs = append(dirs, b.absolute(dir))
+	}
+	args := slices.Concat([]string{"-c", "-x", "f95", "-nocpp"}, b.gfortranFlags(in), result.HostFlags, includeFlags(dirs))
+	args = append(args, "-fintrinsic-modules-path", b.modules.Dir, source, "-o", object)
+	if b.Goal == flags.Check {
+		args = append(args, "-fsyntax-only")
+	}
+	// Debugging information names the user's folders, not the ones that we work in.
+	if physical, err := filepath.EvalSymlinks(moduleDir); err == nil && b.ModuleDir != "" {
+		moduleDir = physical
+		args = append(args, "-fdebug-prefix-map="+moduleDir+"="+b.workDir)
+	}
+	args = append(args, "-fdebug-prefix-map="+filepath.Dir(source)+"="+filepath.Dir(in.Name))
+	if _, err := b.gfortran(ctx, toolchain.Command{Args: args, Dir: moduleDir}, dirs); err != nil {
+		return err
+	}
+	for module, facts := range result.ModuleFacts {
+		if err := gfmod.SetComment(filepath.Join(moduleDir, module+".mod"), facts); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// gfortranFlags make gfortran read a file as compile.File does. They follow the
+// flags that are handed on, so that none of those can undo them.
+func (b *build) gfortranFlags(in flags.Input) []string {
+	args := slices.Concat(lenientFlags, b.hostFlags(), b.Fortran, toolchain.PlainMessages, []string{"-Wno-missing-include-dirs"})
+	if in.FixedForm {
+		args = append(args, "-ffixed-form", "-ffixed-line-length-"+strconv.Itoa(b.Language.FixedLineLength))
+	} else {
+		args = append(args, "-ffree-form", "-ffree-line-length-none")
+	}
+	if b.Language.Backslash {
+		args = append(args, "-fbackslash")
+	}
+	if b.Language.DefaultReal == 8 {
+		args = append(args, "-fdefault-real-8", "-fdefault-double-8")
+	}
+	if b.Language.DefaultInteger == 8 {
+		args = append(args, "-fdefault-integer-8")
+	}
+	return args
+}
+
+// gfortran runs cmd, prints its messages in our form and returns its standard output.
+func (b *build) gfortran(ctx context.Context, cmd toolchain.Command, includeDirs []string) ([]byte, error) {
+	cmd.Program = b.tools.Fortran
+	out, err := b.tools.Run(ctx, cmd)
+	messages, hasErrors := toolchain.FortranMessages(out.Stderr, includeDirs, !b.NoWarnings)
+	if err != nil && !hasErrors {
+		return nil, err
+	}
+	fmt.Fprint(os.Stderr, messages)
+	if hasErrors {
+		return nil, errReported
+	}
+	return out.Stdout, nil
+}
