@@ -13,10 +13,13 @@ linters:
     - unparam
     - usestdlibvars
   settings:
+    errcheck:
+      exclude-functions: # these return their receiver, which happens to be an error
+        - (*gangway/internal/diag.Diagnostic).WithHelp
+        - (*gangway/internal/diag.Diagnostic).WithNote
     gocritic:
       disabled-checks:
         - dupSubExpr # fires on the code that cgo generates
-        - dupImport # "C" and "unsafe" look like one import
     revive:
       rules:
         - name: blank-imports
