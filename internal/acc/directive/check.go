@@ -1,0 +1,75 @@
+package directive
+
+import (
+	"slices"
+	"strings"
+
+	"gangway/internal/diag"
+)
+
+// check applies the directive's rule, and sets each clause's DeviceTypes.
+func check(d *Directive, diags *diag.List) {
+	r := rules[d.Kind]
+	var group []*Clause // the clauses since the last device_type
+	var deviceTypes []string
+	for _, c := range d.Clauses {
+		if c.Kind == DeviceType && len(r.perDevice) > 0 {
+			group, deviceTypes = nil, c.Words
+			continue
+		}
+		c.DeviceTypes = deviceTypes
+		if deviceTypes != nil && !slices.Contains(r.perDevice, c.Kind) {
+			diags.Add(diag.Errorf(c.Pos(), "'%s' cannot follow device_type", c.Kind).WithHelp("move it before the first device_type clause"))
+		}
+		for _, earlier := range group {
+			if err := r.conflict(earlier, c); err != nil {
+				diags.Add(err)
+			}
+		}
+		group = append(group, c)
+		checkArguments(d, c, diags)
+	}
+	if len(r.required) > 0 && len(d.All(r.required...)) == 0 {
+		diags.Add(diag.Errorf(d.Pos(), "'%s' needs at least one of these clauses: %s", d.Kind, join(r.required)))
+	}
+}
+
+// conflict returns an error if c cannot stand with the earlier clause.
+func (r rule) conflict(earlier, c *Clause) *diag.Diagnostic {
+	if earlier.Kind == c.Kind {
+		if slices.Contains(r.once, c.Kind) {
+			return diag.Errorf(c.Pos(), "'%s' may appear only once", c.Kind)
+		}
+		return nil
+	}
+	for _, set := range r.exclusive {
+		if slices.Contains(set, earlier.Kind) && slices.Contains(set, c.Kind) {
+			return diag.Errorf(c.Pos(), "'%s' cannot be combined with '%s'", c.Kind, earlier.Kind).WithHelp("remove one of them")
+		}
+	}
+	return nil
+}
+
+// checkArguments has the limits that depend on both the directive and the clause.
+func checkArguments(d *Directive, c *Clause, diags *diag.List) {
+	switch {
+	case d.Kind == Routine && c.Kind != Bind && (c.Arg != nil || c.Static != nil):
+		diags.Add(diag.Errorf(c.Pos(), "'%s' takes no size on a routine directive", c.Kind).WithHelp("give the size on the compute construct"))
+	case d.Kind == Set && len(c.Words) > 1:
+		diags.Add(diag.Errorf(c.Pos(), "'set' takes one device type"))
+	case c.Kind == NumGangs && len(c.Args) > 3:
+		diags.Add(diag.Errorf(c.Args[3].Pos(), "'num_gangs' takes at most three sizes"))
+	case c.Kind == NumGangs && len(c.Args) > 1 && d.Kind.Compute() == Kernels:
+		diags.Add(diag.Errorf(c.Args[1].Pos(), "'num_gangs' takes one size on '%s'", d.Kind))
+	}
+}
+
+// join lists names in order, without repeats.
+func join[S ~string](names []S) string {
+	words := make([]string, len(names))
+	for i, name := range names {
+		words[i] = string(name)
+	}
+	slices.Sort(words)
+	return strings.Join(slices.Compact(words), ", ")
+}
