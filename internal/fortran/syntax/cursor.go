@@ -160,9 +160,9 @@ func (c *Cursor) Expect(token string) {
 	}
 }
 
-// PeekName returns the name that comes next, or "".
+// PeekName returns the name that comes next, or "". As in nvfortran, it may start with _.
 func (c *Cursor) PeekName() string {
-	if rest := c.Rest(); rest != "" && isLetter(rest[0]) {
+	if rest := c.Rest(); rest != "" && (isLetter(rest[0]) || rest[0] == '_') {
 		return leading(rest, isNameChar)
 	}
 	return ""
