@@ -1,0 +1,33 @@
+! What the rewritten host code calls. It holds interfaces only, so it has no object
+! code; internal/abi/host.h says what the entry points do.
+!
+! The interfaces are impure, so that gfortran never infers a caller to be pure and
+! drops or merges calls of it. The intrinsics are exported so that generated code can
+! reach them under other names where the user has given those another meaning.
+module gangway_host
+  implicit none
+  intrinsic :: allocated, associated, present
+
+  interface
+    ! The target attribute tells gfortran that the address outlives the call.
+    subroutine gangway_push_variable(x)
+      class(*), dimension(..), target :: x
+    end subroutine gangway_push_variable
+
+    subroutine gangway_push_absent()
+    end subroutine gangway_push_absent
+
+    subroutine gangway_push_integer(n)
+      integer(8), value :: n
+    end subroutine gangway_push_integer
+
+    integer(8) function gangway_device_address(operand)
+      integer(4), value :: operand
+    end function gangway_device_address
+  end interface
+
+  abstract interface
+    subroutine gangway_site()
+    end subroutine gangway_site
+  end interface
+end module gangway_host

@@ -1,0 +1,22 @@
+! The entry points of gangway_host as pure procedures and do concurrent loops need them.
+module gangway_host_pure
+  implicit none
+
+  interface
+    pure subroutine gangway_push_variable(x)
+      class(*), dimension(..), target, intent(in) :: x
+    end subroutine gangway_push_variable
+
+    pure subroutine gangway_push_absent()
+    end subroutine gangway_push_absent
+
+    pure subroutine gangway_push_integer(n)
+      integer(8), value :: n
+    end subroutine gangway_push_integer
+  end interface
+
+  abstract interface
+    pure subroutine gangway_site()
+    end subroutine gangway_site
+  end interface
+end module gangway_host_pure
