@@ -43,7 +43,7 @@ type Value struct {
 	// an unallocated component or an undefined value.
 	Fields []*Constant
 
-	wide *big.Float // the exact value of a real of kind 10 or 16
+	wide, wideImag *big.Float // the exact parts of a value of kind 10 or 16
 }
 
 // A Constant is a scalar or an array that is known at compile time.

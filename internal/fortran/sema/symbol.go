@@ -166,8 +166,10 @@ type Routine struct {
 	Level   Level // Seq if the directive names none
 	GangDim int   // from gang(dim:n); 0 if not given
 	NoHost  bool
-	Bind    string // the name or string of a bind clause, or ""
+	Bind    string // the name or string of a bind clause, or ""; see Program.Bound
 	// BindIsString says that Bind is a link name, and not the Fortran name of a procedure.
 	BindIsString bool
 	Pos          diag.Pos // nowhere if it comes from a module file
+
+	scope *Scope // of the directive
 }
