@@ -106,13 +106,13 @@ func take[S syntax.Stmt](n *nester, c *Construct, seq *sequence, what string) bo
 	err := diag.Errorf(c.Pos(), "'%s' must be followed by %s", c.Directive.Kind, what)
 	if len(seq.rest) > 0 {
 		switch s := seq.rest[0].(type) {
+		case *syntax.OmpLine:
+			err = err.WithNote(s.Pos(), "this OpenMP directive is in the way").WithHelp("keep only one of the two, for instance with #ifdef _OPENACC")
 		case S:
 			seq.rest = seq.rest[1:]
 			c.Body = append(c.Body, n.fortran(s))
 			c.Extent.End = s.Span().End
 			return true
-		case *syntax.OmpLine:
-			err = err.WithNote(s.Pos(), "this OpenMP directive is in the way").WithHelp("keep only one of the two, for instance with #ifdef _OPENACC")
 		default:
 			if bad := unreadable(s); bad != nil {
 				err = bad.Err

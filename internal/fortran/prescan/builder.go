@@ -149,7 +149,7 @@ func (b *builder) hollerithLength() int {
 		return 0
 	}
 	switch last := before[len(before)-1]; {
-	case bytes.IndexByte([]byte("(,=/."), last) >= 0:
+	case bytes.IndexByte([]byte("([),=/."), last) >= 0:
 	case last == '*' && bytes.IndexByte(before, '/') >= 0: // a repeated data value, unlike real*8 h
 	case b.Label != 0 && bytes.HasPrefix(before, []byte("format")) && b.depth > 0 && bytes.IndexByte([]byte("x'\"\x01"), last) >= 0:
 	default:

@@ -92,7 +92,7 @@ func findStmtFuncs(u *Unit, hostNames bool) {
 	if len(u.Body) == 0 || asStmtFunc(u.Body[0]) == nil {
 		return
 	}
-	isArray, complete := declaredShapes(u.Spec)
+	isArray, complete := declaredShapes(u)
 	complete = complete && !hostNames
 	certain, n := true, 0
 	for _, s := range u.Body {
@@ -116,20 +116,23 @@ func findStmtFuncs(u *Unit, hostNames bool) {
 	u.Body = u.Body[n:]
 }
 
-// declaredShapes says of each name that spec declares whether it is an array,
-// and whether spec can bring in no other names.
-func declaredShapes(spec []Stmt) (isArray map[string]bool, complete bool) {
+// declaredShapes says of each name that u declares whether name(i) could be
+// assigned to, as an array or a function that returns a pointer could. It also
+// says whether the declarations can bring in no other names.
+func declaredShapes(u *Unit) (isArray map[string]bool, complete bool) {
 	isArray, complete = map[string]bool{}, true
-	InspectAll(spec, func(n Node) bool {
+	visit := func(n Node) bool {
 		switch n := n.(type) {
 		case *Use, *Include, *BadStmt:
 			complete = false
-		case *TypeDef, *Interface:
+		case *TypeDef:
+			return false
+		case *Unit:
+			isArray[n.Name.Name] = true
 			return false
 		case *Decl:
 			dimension := slices.ContainsFunc(n.Attrs, func(a *Attr) bool { return a.Dims != nil })
 			for _, e := range n.Entities {
-				// A procedure that returns a pointer can be assigned to, like an array.
 				isArray[e.Name.Name] = isArray[e.Name.Name] || dimension || n.Type.Base == Procedure
 			}
 		case *Entity:
@@ -138,6 +141,8 @@ func declaredShapes(spec []Stmt) (isArray map[string]bool, complete bool) {
 			}
 		}
 		return true
-	})
+	}
+	InspectAll(u.Spec, visit)
+	InspectAll(u.Contains, visit)
 	return isArray, complete
 }

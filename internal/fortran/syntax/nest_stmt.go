@@ -78,7 +78,7 @@ func (p *parser) next(rule func(*Cursor) Stmt) Stmt {
 		return s
 	})
 	if err != nil {
-		s = badStatement(stmt, info, err)
+		s = NewCursor(p.file.Source, stmt).badStatement(info, err)
 	}
 	*s.Info() = info
 	return s
@@ -99,9 +99,17 @@ type badConstruct struct {
 	end string
 }
 
-func badStatement(stmt *prescan.Statement, info StmtInfo, err *diag.Diagnostic) Stmt {
-	bad := &BadStmt{StmtInfo: info, Err: err, Names: namePattern.FindAllString(stmt.Folded, -1), declares: declaration.MatchString(stmt.Folded)}
-	m := badOpener.FindStringSubmatch(stmt.Folded)
+// seemsToDeclare guesses whether a statement that could not be parsed is a declaration.
+func (c *Cursor) seemsToDeclare() bool {
+	if i, ok := c.find(0, func(i int) bool { return c.text[i] == '=' || strings.HasPrefix(c.text[i:], "::") }); ok {
+		return c.text[i] == ':'
+	}
+	return declaration.MatchString(c.text)
+}
+
+func (c *Cursor) badStatement(info StmtInfo, err *diag.Diagnostic) Stmt {
+	bad := &BadStmt{StmtInfo: info, Err: err, Names: namePattern.FindAllString(c.text, -1), declares: c.seemsToDeclare()}
+	m := badOpener.FindStringSubmatch(c.text)
 	if m == nil {
 		return bad
 	}

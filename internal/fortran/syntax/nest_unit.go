@@ -121,8 +121,6 @@ func (p *parser) unitBody(u *Unit, hostNames bool) {
 	list, d := p.block()
 	spec, body := splitSpec(list, hasStmtFuncForm)
 	u.Spec, u.Body = append(u.Spec, spec...), body
-	findStmtFuncs(u, hostNames || u.Kind == Submodule)
-
 	if d != nil && d.keyword == "contains" {
 		u.ContainsStmt = &d.Marker
 		for {
@@ -134,6 +132,7 @@ func (p *parser) unitBody(u *Unit, hostNames bool) {
 			u.Contains = append(u.Contains, inner)
 		}
 	}
+	findStmtFuncs(u, hostNames || u.Kind == Submodule)
 	u.End = p.closeWith(d, u.Pos(), "end "+string(u.Kind), "end")
 	u.Extent.End = p.last
 }

@@ -74,11 +74,11 @@ func (c *Cursor) opener() Stmt {
 	return nil
 }
 
-// teamArg = arg ["=>" name]; the coarray association is of no use to us.
+// teamArg = arg ["=>" designator]; the coarray association is of no use to us.
 func (c *Cursor) teamArg() *Arg {
 	arg := c.arg()
 	if c.Accept("=>") {
-		c.Name()
+		c.Designator()
 	}
 	return arg
 }

@@ -115,7 +115,7 @@ func (c *Cursor) unary(prec int) Expr {
 	return &Unary{c.exprSince(start), Op(op), x}
 }
 
-// primary = literal | designator | constructor | "(" expr ["," expr] ")"
+// primary = literal | designator | constructor | "(" expr ["," expr] ")" | "%" name "(" args ")"
 func (c *Cursor) primary() Expr {
 	start := c.Offset()
 	if lit := c.literal(); lit != nil {
@@ -139,6 +139,11 @@ func (c *Cursor) primary() Expr {
 		}
 		c.Expect(")")
 		return &Paren{c.exprSince(start), x}
+	case c.Accept("%"):
+		name := "%" + c.Name().Name
+		function := &Ident{c.exprSince(start), name}
+		args := c.args()
+		return &Apply{c.exprSince(start), function, args}
 	case c.PeekName() == "":
 		c.Expected("an expression")
 	}
@@ -168,7 +173,7 @@ func (c *Cursor) Designator() Expr {
 
 func (c *Cursor) args() []*Arg { return enclosed(c, "(", ")", c.arg) }
 
-// arg = [name "="] (subscript | "*" label | "%" name "(" args ")")
+// arg = [name "="] (subscript | "*" label)
 func (c *Cursor) arg() *Arg {
 	start := c.Offset()
 	arg := &Arg{}
@@ -176,17 +181,11 @@ func (c *Cursor) arg() *Arg {
 		arg.Keyword = keyword.Name
 	}
 	valueStart := c.Offset()
-	switch {
-	case (c.At("*") || c.At("&")) && isDigit(c.at(c.skip(valueStart+1))):
+	if (c.At("*") || c.At("&")) && isDigit(c.at(c.skip(valueStart+1))) {
 		c.Advance(1)
 		label := c.number()
 		arg.Value = &AltReturn{c.exprSince(valueStart), label}
-	case c.Accept("%"):
-		name := "%" + c.Name().Name
-		function := &Ident{c.exprSince(valueStart), name}
-		args := c.args()
-		arg.Value = &Apply{c.exprSince(valueStart), function, args}
-	default:
+	} else {
 		arg.Value = c.subscript()
 	}
 	arg.Loc = c.Since(start)

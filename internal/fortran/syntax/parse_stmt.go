@@ -204,7 +204,7 @@ func (c *Cursor) inputOutput() Stmt {
 	switch {
 	case s.Keyword == "":
 		return nil
-	case s.Keyword != "print" && c.At("("):
+	case s.Keyword != "print" && c.At("(") && c.afterParens() != '/': // read (a)//b starts with a format
 		s.Controls = c.args()
 	case s.Keyword == "print" || s.Keyword == "read":
 		here := Loc{diag.Span{Start: c.Pos(), End: c.Pos()}}

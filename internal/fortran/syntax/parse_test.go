@@ -107,6 +107,9 @@ func TestStatements(t *testing.T) {
 		{"10 format(2h)=,a)", "FormatStmt(10 (2h)=,a))"},
 		{"sync all; assign 10 to i", "OtherStmt(sync all) OtherStmt(assign [Arg(i)])"},
 		{"!$OMP  Target", "OmpLine(target)"},
+		{"write(u, *) 2h!', [1h(], %loc(x)", "IO(write [Arg(unit u) Arg(fmt *)] [2h!' [1h(] %loc(x)])"},
+		{"read (a)//b, x", "IO(read [Arg(unit *) Arg(fmt (a) // b)] [x])"},
+		{"change team (t, a[*] => b(1))|end team", "ImageBlock(change team [Arg(t) Arg(a[*])])"},
 		{"x = y +", "BadStmt([x y])"},
 		{"if (?) then|a = 1|else|a = 2|end if", "Block([BadStmt([if then]) Assign(a 1) Assign(a 2)])"},
 	} {
@@ -131,6 +134,9 @@ func TestUnits(t *testing.T) {
 		// Statement functions: certain, an array, and unknown because of use.
 		{"real a(2)|f(x) = x|a(i) = 1|end", "Unit(program [Decl(TypeSpec(real) [Entity(a [Dim(2)])]) StmtFunc(f [x] x)] [Assign(a(i) 1)])"},
 		{"use m|f(x) = x|end", "Unit(program [Use(m)] [Assign(f(x) x StmtFunc(f [x] x))])"},
+		{"f(x) = x|contains|function f(y)|end function|end", "Unit(program [Assign(f(x) x)] [Unit(function f [y])])"},
+		// A bad statement goes to the part that it seems to be from.
+		{"novel :: a|value = ?|end", "Unit(program [BadStmt([novel a])] [BadStmt([value])])"},
 		{"use m|f(x) = x|save|end", "Unit(program [Use(m) StmtFunc(f [x] x) AttrStmt(Attr(save))])"},
 	} {
 		bothForms(t, test[0], func(form string, f *File) {
