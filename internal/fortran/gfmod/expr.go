@@ -13,6 +13,7 @@ type Expr struct {
 	Rank int
 
 	Number, Imag *big.Float // of a numeric or logical CONSTANT, exactly; nil if it is not a number
+	NaN          bool
 	// Text is a character CONSTANT, the operator of an OP (spelt like a key of
 	// File.Generics, or "()"), or the name of an intrinsic FUNCTION.
 	Text   string
@@ -103,7 +104,7 @@ func (e *Expr) constant(first, second string) {
 			e.Number = new(big.Float).SetInt(i)
 		}
 	case "REAL":
-		e.Number = parseReal(first)
+		e.Number, e.NaN = parseReal(first), strings.Contains(first, "@NaN@")
 	case "COMPLEX":
 		e.Number, e.Imag = parseReal(first), parseReal(second)
 	case "CHARACTER":

@@ -31,10 +31,10 @@ type Common struct {
 }
 
 // operators has gfortran's intrinsic operators in the order of its numbering.
-// The empty entry stands for user operators.
+// Each comparison is there twice, for its two spellings. The empty entry stands for user operators.
 var operators = [...]string{
 	"+", "-", "+", "-", "*", "/", "**", "//", ".and.", ".or.", ".eqv.", ".neqv.",
-	"==", "==", "/=", "/=", ">", ">", ">=", ">=", "<", "<", "<=", "<=", ".not.", "", "=",
+	"==", "/=", ">", ">=", "<", "<=", "==", "/=", ">", ">=", "<", "<=", ".not.", "", "=",
 }
 
 // The sections of a file, in order.

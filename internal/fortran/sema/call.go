@@ -87,7 +87,7 @@ func (s *Scope) reference(id *syntax.Ident, args []actual, isSubroutine bool) Ex
 	isGeneric := false
 	for m := range s.meanings(name) {
 		if call := p.chooseSpecific(pos, m, args); call != nil {
-			return ieeeIntrinsic(p, name, call)
+			return p.ieeeIntrinsic(call)
 		}
 		m.trust(name, pos)
 		if isGeneric = isGeneric || m.generics != nil; m.symbol != nil && (m.generics == nil || m.symbol.Kind != ProcedureName) {
@@ -112,7 +112,7 @@ func (s *Scope) reference(id *syntax.Ident, args []actual, isSubroutine bool) Ex
 	if p.need(sym); !isSubroutine {
 		s.checkResult(sym, pos)
 	}
-	return ieeeIntrinsic(p, sym.Name, p.callSpecific(pos, sym, args))
+	return p.ieeeIntrinsic(p.callSpecific(pos, sym, args))
 }
 
 // checkResult gives an external function its implicit type, or checks the type that it is declared with.
@@ -256,7 +256,7 @@ func checkArguments(call *Call) {
 		fail(call.At, "the interface of '%s' does not match its definition", proc.Symbol.Name)
 	}
 	for i, arg := range call.Args {
-		if _, isProcedure := arg.(*ProcedureRef); arg != nil && !isProcedure && proc.Dummies[i] != nil && !typeFits(proc.Dummies[i], arg) {
+		if _, isProcedure := arg.(*ProcedureRef); arg != nil && !isProcedure && proc.Dummies[i] != nil && proc.Dummies[i].Kind == Variable && !typeFits(proc.Dummies[i], arg) {
 			fail(arg.Pos(), "the argument '%s' of '%s' is %s, but is given %s", proc.Dummies[i].Name, proc.Symbol.Name, proc.Dummies[i].Type, arg.Type())
 		}
 	}

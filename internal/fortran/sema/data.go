@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"gangway/internal/diag"
 	"gangway/internal/fortran/syntax"
 )
 
@@ -11,7 +12,7 @@ import (
 // type and shape. Elements that no data statement names are zero.
 func (s *Symbol) Initial() (*Constant, error) {
 	if s.Scope == nil || !s.Has(Initialized) {
-		return nil, try(func() { fail(s.Pos, "the initial value of '%s' is not known", s.Name) })
+		return nil, diag.Errorf(s.Pos, "the initial value of '%s' is not known", s.Name)
 	}
 	scope := s.Scope
 	return request(scope.program, s.Pos, func() *Constant {

@@ -257,12 +257,12 @@ func (p *Program) simplify(call *IntrinsicCall) Expr {
 
 // ieeeIntrinsic turns a call into an IEEE module, which gfortran ships as a
 // module file, into an intrinsic call under its generic name.
-func ieeeIntrinsic(p *Program, name string, call *Call) Expr {
+func (p *Program) ieeeIntrinsic(call *Call) Expr {
 	callee := call.Proc.Symbol
-	if callee.Scope != nil || callee.Module != "ieee_arithmetic" && callee.Module != "ieee_exceptions" || !isName(name) {
+	if callee.Scope != nil || callee.Module != "ieee_arithmetic" && callee.Module != "ieee_exceptions" {
 		return call
 	}
-	name = strings.TrimRight(strings.TrimPrefix(callee.Name, "_gfortran_"), "_0123456789")
+	name := strings.TrimRight(strings.TrimPrefix(callee.Name, "_gfortran_"), "_0123456789")
 	if name == "ieee_selected_real_kind" {
 		return p.intrinsic(call.At, "selected_real_kind", mapped(call.Args, func(e Expr) actual { return actual{value: e} }))
 	}

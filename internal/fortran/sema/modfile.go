@@ -136,6 +136,7 @@ func (f *moduleFile) symbol(g *gfmod.Symbol) *Symbol {
 	}
 	switch {
 	case g.Flavor == "DERIVED":
+		sym.Attrs = 0
 		defineType(sym, func(t *DerivedType) { f.derivedType(t, g) })
 	case g.Flavor == "NAMELIST":
 		sym.Kind = NamelistName

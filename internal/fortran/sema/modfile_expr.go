@@ -1,6 +1,7 @@
 package sema
 
 import (
+	"math"
 	"strings"
 
 	"gangway/internal/diag"
@@ -55,6 +56,8 @@ func (f *moduleFile) constant(e *gfmod.Expr) Expr {
 	switch {
 	case t.Category == Character:
 		return stringConstant(diag.Pos{}, t.Kind, e.Text)
+	case e.NaN:
+		return scalar(diag.Pos{}, t, Value{Real: math.NaN()})
 	case e.Number == nil || t.Category == Complex && e.Imag == nil || t.Category == Derived:
 		return nil
 	case t.Category == Logical:

@@ -84,15 +84,19 @@ func (s *Symbol) key() (entityKey, bool) {
 
 // newProcedure gives sym its Procedure, with the routine directive that applies.
 func (p *Program) newProcedure(sym *Symbol) *Procedure {
-	sym.Proc = &Procedure{Symbol: sym, Kind: sym.procKind(), Routine: sym.routine}
-	if key, ok := sym.key(); ok {
-		sym.Proc.Routine = p.facts.routines[key]
-		if sym.LinkName == "" {
-			sym.LinkName = mangle(key.module, key.name)
-		}
+	sym.Proc = &Procedure{Symbol: sym, Kind: sym.procKind(), Routine: p.routineFor(sym)}
+	if key, ok := sym.key(); ok && sym.LinkName == "" {
+		sym.LinkName = mangle(key.module, key.name)
 	}
-	sym.iface = sym.Proc
+	sym.iface, p.procedures = sym.Proc, append(p.procedures, sym.Proc)
 	return sym.Proc
+}
+
+func (p *Program) routineFor(sym *Symbol) *Routine {
+	if key, ok := sym.key(); ok {
+		return p.facts.routines[key]
+	}
+	return sym.routine
 }
 
 // linkDefinition points sym at the procedure's definition, if that is elsewhere in this file.

@@ -30,6 +30,7 @@ type Program struct {
 	imported    map[entityKey]*Symbol
 	builtins    map[string]builtinModule
 	facts       factBase
+	procedures  []*Procedure
 	pending     []func() // see request
 }
 
@@ -61,6 +62,9 @@ func Analyze(file *syntax.File, opts Options) *Program {
 	}
 	for _, s := range p.units {
 		s.applyDirectives()
+	}
+	for _, proc := range p.procedures { // those that one directive needed before another was read
+		proc.Routine = p.routineFor(proc.Symbol)
 	}
 	return p
 }

@@ -186,6 +186,9 @@ func conversion(pos diag.Pos, e Expr, t Type) Expr {
 	if c, ok := e.(*Constant); ok && c.boz && (t.Category == Integer || t.Category == Real) && t.Kind <= 8 {
 		return scalar(pos, info.Of, fromBits(info.Of, uint64(c.Int)))
 	}
+	if from.Category == Character && t.Category == Character {
+		fail(pos, "converting characters of kind %d to kind %d is not supported", from.Kind, t.Kind)
+	}
 	isFlag := func(t Type) bool { return t.Category == Logical || t.Category == Integer }
 	if (!from.IsNumeric() || !t.IsNumeric()) && (!isFlag(from) || !isFlag(t)) {
 		fail(pos, "cannot convert %s to %s", from, t)
