@@ -70,14 +70,15 @@ enum {
 typedef struct gw_context {
   gw_channel *channel; /* null unless some code of the region has GW_CODE_SENDS */
   char *scratch;       /* gw_plan.scratch_bytes, shared by the region's kernels; 256-aligned */
-  /* GPU: room for gw_kernel.partial_bytes from each block, and a counter that is
-     zero when a kernel starts and that the kernel leaves zero. */
+  /* GPU: room for gw_kernel.partial_bytes from each block, and a counter that
+     starts as zero and of which a kernel leaves all but the top bit zero. */
   char *partials;
   gw_u4 *arrivals;
   /* CPU: the link names of the region's globals, ending with a null name. */
   const struct gw_global_slot *globals;
   gw_i4 threads; /* the most that run at once: CPU threads, or resident GPU threads */
   gw_i4 is_gpu;
+  gw_i8 is_host; /* it runs on the host's own memory; for acc_on_device */
 } gw_context;
 
 /* Where in the argument block the view of a global lies. CUDA code learns it from

@@ -114,6 +114,7 @@ typedef struct gw_kernel {
   gw_i4 line;
   gw_i4 block_threads;
   gw_i4 partial_bytes;          /* if not 0, launch at most the blocks that are resident at once */
+  gw_i4 cooperative;            /* its blocks wait for each other, so they must all start together */
   void (*cpu)(const void *args); /* forks through OpenMP itself, up to gw_context.threads */
 } gw_kernel;
 
@@ -209,5 +210,19 @@ gw_i8 gangway_device_address_(gw_i4 operand);
 
 /* Ends the program for a CPU kernel that has sent a stop or a fault. */
 void gangway_kernel_stop(const gw_context *context) __attribute__((noreturn));
+
+/* A module variable or common block in a declare directive. Every device holds it
+   from its first use on, and follows it through allocation and deallocation. */
+typedef struct gw_declared {
+  gw_i4 version; /* GW_ABI_VERSION */
+  gw_i4 action;  /* GW_CREATE or GW_COPYIN */
+  const char *file;
+  gw_i4 line;
+  gw_global global;
+  struct gw_declared *next; /* the runtime's own */
+} gw_declared;
+
+/* Called when an object is loaded. Several may declare one common block. */
+void gangway_declare(gw_declared *declared);
 
 #endif

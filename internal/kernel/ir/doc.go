@@ -17,6 +17,6 @@
 //     loops, scalar operations, labels and jumps. No jump enters a nested body.
 //
 // Layout: type.go, expr.go, array.go and stmt.go hold the nodes that lowering
-// produces; region.go and routine.go their containers; parallel.go the nodes that
+// produces; region.go and routine.go their containers; parallel.go and plan.go what
 // only the scheduler produces; walk.go and rewrite.go the traversals.
 package ir

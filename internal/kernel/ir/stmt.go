@@ -112,6 +112,8 @@ type Local struct {
 	// when the true size is known only on the device.
 	Limit Expr
 	Body  []Stmt
+	// StackBytes is the scheduler's answer: the room to take on the stack, or 0 for the heap.
+	StackBytes int64
 }
 
 // A Call runs a device routine.

@@ -1,0 +1,126 @@
+// Package cfamily prints scheduled IR in the part of the language that C and CUDA C++
+// share. A [Dialect] supplies the few statements that differ.
+//
+// Every name from the program ends in an underscore, with a number if it is taken, so it
+// can meet no keyword, library function or name of the headers. Each array has a macro
+// with its name, which makes accesses read like the Fortran that they come from.
+package cfamily
+
+import (
+	"fmt"
+	"strings"
+
+	"gangway/internal/kernel/ir"
+)
+
+// A Dialect prints the statements that differ between targets.
+type Dialect interface {
+	Share(f *Function, s *ir.Share)
+	Combine(f *Function, s *ir.Combine)
+	Atomic(f *Function, s *ir.Atomic)
+}
+
+// A Function collects the text of one function's body.
+type Function struct {
+	dialect  Dialect
+	routines map[*ir.Routine]string // their names
+	// Near holds the arrays whose offsets fit in gw_index.
+	Near map[*ir.Array]bool
+	// SafeDivision makes integer division by zero yield zero.
+	SafeDivision bool
+
+	text     strings.Builder
+	depth    int
+	lastLine int
+
+	names   Names
+	vars    []*ir.Var // in the order of their first use
+	initial map[*ir.Var]string
+	params  map[*ir.Var]bool
+	macros  map[*ir.Array]string
+	defines []string // of the macros, in order
+	statics []string // declarations of constants and of globals' views
+	labels  map[*ir.Label]string
+	data    map[string]string
+	globals map[*ir.Global]string
+}
+
+// NewFunction returns an empty function that may call the named routines.
+func NewFunction(dialect Dialect, routines map[*ir.Routine]string) *Function {
+	return &Function{
+		dialect: dialect, routines: routines, depth: 1, Near: map[*ir.Array]bool{},
+		initial: map[*ir.Var]string{}, params: map[*ir.Var]bool{}, macros: map[*ir.Array]string{},
+		labels: map[*ir.Label]string{}, data: map[string]string{}, globals: map[*ir.Global]string{},
+	}
+}
+
+// Initialise gives v its first value, should the function use it.
+func (f *Function) Initialise(v *ir.Var, value string) { f.initial[v] = value }
+
+// Uses reports whether what has been printed mentions v.
+func (f *Function) Uses(v *ir.Var) bool { return f.names.has(v) }
+
+// Parameter makes v a parameter, and returns its declaration with a qualifier before the name.
+func (f *Function) Parameter(v *ir.Var, qualifier string) string {
+	f.params[v] = true
+	return Declare(VarType(v), qualifier+f.Var(v))
+}
+
+// Var returns the name of v.
+func (f *Function) Var(v *ir.Var) string {
+	if !f.names.has(v) {
+		f.vars = append(f.vars, v)
+	}
+	return f.names.Of(v, v.Name)
+}
+
+// Linef prints one line.
+func (f *Function) Linef(format string, args ...any) {
+	fmt.Fprintf(&f.text, "%s%s\n", strings.Repeat("  ", f.depth), fmt.Sprintf(format, args...))
+}
+
+// Nest prints open, the lines that inside prints one level deeper, and end.
+func (f *Function) Nest(open string, inside func(), end string) {
+	f.Linef("%s", open)
+	f.indented(inside)
+	f.Linef("%s", end)
+}
+
+func (f *Function) indented(inside func()) {
+	f.depth++
+	inside()
+	f.depth--
+}
+
+// Definition returns the whole function, given the text before its opening brace.
+func (f *Function) Definition(signature string) string {
+	var b strings.Builder
+	b.WriteString(signature + " {\n")
+	for _, line := range f.statics {
+		b.WriteString("  " + line + "\n")
+	}
+	for _, v := range f.vars {
+		if f.params[v] {
+			continue
+		}
+		value, ok := f.initial[v]
+		switch {
+		case ok && v.Of == ir.Pointer:
+			value = "(" + VarType(v) + ")" + value
+		case !ok && v.Of.Class == ir.Complex:
+			value = "{0, 0}"
+		case !ok:
+			value = "0"
+		}
+		fmt.Fprintf(&b, "  %s = %s;\n", Declare(VarType(v), f.Var(v)), value)
+	}
+	for _, define := range f.defines {
+		b.WriteString("#define " + define + "\n")
+	}
+	b.WriteString(f.text.String())
+	for _, define := range f.defines {
+		name, _, _ := strings.Cut(define, "(")
+		b.WriteString("#undef " + name + "\n")
+	}
+	return b.String() + "}\n"
+}

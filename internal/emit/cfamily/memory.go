@@ -1,0 +1,110 @@
+package cfamily
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"gangway/internal/kernel/ir"
+)
+
+func (f *Function) element(e *ir.Element) (string, precedence) {
+	a := e.Array
+	text, binds := "", primary
+	if len(a.Dims) == 0 {
+		text, binds = "*"+f.base(a, prefix), prefix
+	} else {
+		text = f.macro(a) + "(" + f.Exprs(e.Index...) + ")"
+	}
+	if e.Offset == 0 && Type(e.Of) == Type(a.Elem) {
+		return text, binds
+	}
+	return fmt.Sprintf("*(%s)((char *)&%s + %d)", pointerTo(e.Of), text, e.Offset), prefix
+}
+
+// base returns a typed pointer to the first element of a.
+func (f *Function) base(a *ir.Array, needed precedence) string {
+	text := f.As(pointerTo(a.Elem), a.Base)
+	if needed > prefix && strings.HasPrefix(text, "(") {
+		return "(" + text + ")"
+	}
+	return text
+}
+
+// macro returns the name of the macro that indexes a, defining it the first time.
+func (f *Function) macro(a *ir.Array) string {
+	if name, ok := f.macros[a]; ok {
+		return name
+	}
+	at := "GW_AT"
+	if f.Near[a] {
+		at = "GW_NEAR"
+	}
+	var params, terms []string
+	for d, dim := range a.Dims {
+		params = append(params, "I"+strconv.Itoa(d+1))
+		terms = append(terms, fmt.Sprintf("%s(%s, %s)", at, params[d], f.Exprs(dim.Lower, dim.Stride)))
+	}
+	offset := strings.Join(terms, " + ")
+	if a.Elem.Class == ir.Bytes {
+		offset = fmt.Sprintf("(%s) * %dLL", offset, a.Elem.Size)
+	}
+
+	// A macro does not expand inside itself, so it can share the name of the pointer.
+	name := f.base(a, primary)
+	body := name + "[" + offset + "]"
+	if _, isVar := a.Base.(*ir.Var); !isVar || strings.HasPrefix(name, "(") ||
+		slices.ContainsFunc(f.defines, func(define string) bool { return strings.HasPrefix(define, name+"(") }) {
+		name = f.names.Of(a, a.Name)
+	}
+	f.macros[a] = name
+	f.defines = append(f.defines, fmt.Sprintf("%s(%s) %s", name, strings.Join(params, ", "), body))
+	return name
+}
+
+func (f *Function) constantData(d *ir.Data) string {
+	const perLine = 64
+	name, ok := f.data[string(d.Bytes)]
+	if !ok {
+		name = f.names.Of(d, "constant")
+		f.data[string(d.Bytes)] = name
+		lines := []string{`""`}
+		for i, chunk := range slices.Collect(slices.Chunk(d.Bytes, perLine)) {
+			lines = append(lines[:i], Quote(string(chunk)))
+		}
+		f.statics = append(f.statics, fmt.Sprintf("static const char %s[] __attribute__((aligned(16))) = %s;", name, strings.Join(lines, "\n    ")))
+	}
+	return name
+}
+
+func (f *Function) globalView(g *ir.Global) string {
+	name, ok := f.globals[g]
+	if !ok {
+		name = f.names.Of(g, g.Name+"_view")
+		f.globals[g] = name
+		f.statics = append(f.statics, fmt.Sprintf("const gw_view *%s = GW_GLOBAL(%s);", name, Identifier(g.LinkName)))
+	}
+	return name
+}
+
+func (f *Function) local(s *ir.Local) {
+	base, _ := s.Array.Base.(*ir.Var)
+	storage := f.names.Of(s, s.Array.Name+"_storage")
+	f.Nest("{", func() {
+		if s.StackBytes > 0 {
+			// Typed elements let the compiler keep a small array in registers.
+			elem, size := s.Array.Elem, int64(s.Array.Elem.Size)
+			if elem.Class == ir.Bytes || elem == ir.Int1 {
+				elem, size = ir.Int8, 8
+			}
+			f.Linef("%s[%d];", Declare(Type(elem), storage), (s.StackBytes+size-1)/size)
+			f.Near[s.Array] = true
+		} else {
+			bytes := ir.ApplyLong(ir.Mul, s.Array.Count(), ir.Long(int64(s.Array.Elem.Size)))
+			f.Linef("GW_HEAP(%s, gw_allocate(%s, %s));", storage, f.Expr(bytes), where(s))
+		}
+		f.Linef("%s = (%s)(void *)%s;", f.Var(base), VarType(base), storage)
+		f.Body(s.Body)
+	}, "}")
+}

@@ -1,0 +1,137 @@
+// Package cuda prints kernels as CUDA C++ for NVRTC. The templates of the header cuda.h
+// do the work; this package only hands them lambdas.
+package cuda
+
+import (
+	"fmt"
+	"slices"
+
+	"gangway/internal/emit/cfamily"
+	"gangway/internal/kernel/ir"
+)
+
+// Dialect prints the parallel statements for a GPU.
+type Dialect struct{}
+
+// A Pointer is the address of an input that a kernel reaches under no other name, given
+// the fact GW_DISJOINT.
+type Pointer struct {
+	Var   *ir.Var
+	Value string // over gw_args
+}
+
+// Kernel completes f, which holds the body of k, into a kernel. The compiler honours
+// restrict only on parameters, so the body is a function of its own.
+func Kernel(f *cfamily.Function, k *ir.Kernel, name, argsType string, unaliased []Pointer) string {
+	params, args := "", ""
+	for _, p := range unaliased {
+		if f.Uses(p.Var) {
+			params += ",\n    " + f.Parameter(p.Var, "GW_RESTRICT ")
+			args += fmt.Sprintf(",\n    (%s)%s", cfamily.VarType(p.Var), p.Value)
+		}
+	}
+	body := f.Definition(fmt.Sprintf("GW_FN void %s_body(const %s *gw_args, const gw_context *gw_ctx%s)", name, argsType, params))
+	return fmt.Sprintf(`%s
+extern "C" __global__ void __launch_bounds__(%d) %s(const __grid_constant__ %s block) {
+  const %[4]s *gw_args = &block;
+  %[3]s_body(gw_args, &gw_args->context%[5]s);
+}
+`, body, BlockThreads(k), name, argsType, args)
+}
+
+// BlockThreads returns the size of k's blocks.
+func BlockThreads(k *ir.Kernel) int {
+	if k.Team == ir.Thread {
+		return 1
+	}
+	return ir.BlockThreads
+}
+
+// Waits reports whether threads of k wait for others in a group at least as large as group.
+func Waits(k *ir.Kernel, group ir.Group) bool {
+	return slices.ContainsFunc(ir.Find[*ir.Barrier](k.Body), func(b *ir.Barrier) bool { return b.Group >= group }) ||
+		slices.ContainsFunc(ir.Find[*ir.Combine](k.Body), func(c *ir.Combine) bool { return c.Group >= group && !c.Final })
+}
+
+// Share implements [cfamily.Dialect].
+func (Dialect) Share(f *cfamily.Function, s *ir.Share) {
+	trips, limit := f.Box(s)
+	unroll := s.Unroll
+	if s.Limit != nil {
+		unroll = 1 // tiles need whole blocks
+	}
+	open := fmt.Sprintf("gw_share<%s, %s, %d>(%s, %s, [&](const gw_i8 *gw_k) {", cfamily.Group(s.Among), cfamily.Group(s.Each), unroll, trips, limit)
+	f.Nest(open, func() {
+		for a, axis := range s.Axes {
+			f.SetIndex(axis, fmt.Sprintf("gw_k[%d]", a))
+		}
+		f.Body(s.Body)
+	}, "});")
+}
+
+// Combine implements [cfamily.Dialect].
+func (Dialect) Combine(f *cfamily.Function, s *ir.Combine) {
+	f.Nest("{", func() {
+		values := f.Partials(s)
+		f.Linef("gw_part gw_mine = %s, gw_identity = %s;",
+			values(func(p ir.Partial) ir.Expr { return p.Var }), values(func(p ir.Partial) ir.Expr { return p.Identity }))
+		f.Nest("auto gw_merged = [](gw_part gw_low, gw_part gw_high) {", func() {
+			f.Unpack(s, "gw_low", false, true)
+			f.Unpack(s, "gw_high", true, true)
+			f.Linef("gw_part gw_both;")
+			for _, p := range s.Partials {
+				f.Linef("gw_both.%s = %s;", f.Var(p.Var), f.As(cfamily.VarType(p.Var), p.Merged))
+			}
+			f.Linef("return gw_both;")
+		}, "};")
+		if s.Final {
+			f.Linef("if (!gw_finish(gw_ctx, gw_mine, gw_identity, gw_merged)) return;")
+		} else {
+			f.Linef("gw_combine<%s>(gw_ctx, gw_mine, gw_identity, gw_merged);", cfamily.Group(s.Group))
+		}
+		f.Unpack(s, "gw_mine", false, false)
+		f.Body(s.Then)
+	}, "}")
+}
+
+// Atomic uses the hardware's instruction for the operation if there is one.
+func (Dialect) Atomic(f *cfamily.Function, s *ir.Atomic) {
+	t, place := s.Target.Type(), f.Expr(&ir.AddressOf{Place: s.Target})
+	old := s.Old
+	if old == nil {
+		old = ir.NewTemp("old", t)
+	}
+	if instruction, operand := nativeAtomic(s); instruction != "" {
+		word := cfamily.Type(t)
+		if t == ir.Int8 && instruction == "atomicAdd" {
+			word = "gw_u8"
+		}
+		f.Linef("%s = %s((%s *)%s, (%[3]s)(%[5]s));", f.Var(old), instruction, word, place, f.Expr(operand))
+		return
+	}
+	value := s.Value
+	if value == nil {
+		value = old
+	}
+	f.Linef("%s = gw_atomic(%s, [&](%s %[1]s) -> %[3]s { return %[4]s; });", f.Var(old), place, cfamily.Type(t), f.Expr(value))
+}
+
+func nativeAtomic(s *ir.Atomic) (instruction string, operand ir.Expr) {
+	update, ok := s.Value.(*ir.Binary)
+	t := s.Target.Type()
+	if !ok || t.Size < 4 || t.Class != ir.Integer && t.Class != ir.Real {
+		return "", nil
+	}
+	op, old, operand := update.Op, update.X, update.Y
+	if op == ir.Sub {
+		op, operand = ir.Add, &ir.Unary{Op: ir.Neg, X: operand}
+	} else if old != s.Old {
+		old, operand = operand, old
+	}
+	if old != s.Old || ir.Mentions(operand, s.Old) || t.Class == ir.Real && op != ir.Add {
+		return "", nil
+	}
+	return map[ir.Op]string{
+		ir.Add: "atomicAdd", ir.Min: "atomicMin", ir.Max: "atomicMax", ir.BitAnd: "atomicAnd", ir.BitOr: "atomicOr", ir.BitXor: "atomicXor",
+	}[op], operand
+}

@@ -1,0 +1,85 @@
+package unit
+
+import (
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"strings"
+
+	"gangway/internal/abi"
+	"gangway/internal/emit/cfamily"
+	"gangway/internal/emit/cpu"
+	"gangway/internal/emit/cuda"
+	"gangway/internal/kernel/analysis"
+	"gangway/internal/kernel/ir"
+)
+
+// declareRoutines names the routines and declares their functions and codes.
+func (e *emitter) declareRoutines(routines []*ir.Routine) {
+	for _, r := range routines {
+		function, code := "static ", "static"
+		if r.LinkName != "" {
+			e.routines[r], function, code = abi.RoutineCPUPrefix+cfamily.Identifier(r.LinkName), "", "extern"
+		} else {
+			// On a GPU it may be joined with a routine of the same name from another file.
+			e.routines[r] = e.unique(fmt.Sprintf("%s_%08x", cfamily.Identifier(r.Name), crc32.ChecksumIEEE([]byte(r.Pos.String()))))
+		}
+		fmt.Fprintf(&e.c, "%s%s;\n%s const gw_code %s;\n", function, e.signature(r, nil), code, e.codeName(r))
+	}
+}
+
+func (e *emitter) codeName(r *ir.Routine) string {
+	if r.LinkName != "" {
+		return abi.RoutineCodePrefix + cfamily.Identifier(r.LinkName)
+	}
+	return e.routines[r] + "_code"
+}
+
+// signature declares r, with the parameters of f unless that is nil. Addresses travel
+// untyped, since a caller in another file may see them as another type.
+func (e *emitter) signature(r *ir.Routine, f *cfamily.Function) string {
+	params := []string{"const gw_context *gw_ctx"}
+	for i, p := range r.Params {
+		switch {
+		case f == nil:
+			params = append(params, cfamily.Type(p.Of))
+		case p.Of == ir.Pointer:
+			name := fmt.Sprintf("gw_address%d", i+1)
+			f.Initialise(p, name)
+			params = append(params, "void *"+name)
+		default:
+			params = append(params, f.Parameter(p, ""))
+		}
+	}
+	result := "void"
+	if r.Result != nil {
+		result = cfamily.Type(r.Result.Of)
+	}
+	return cfamily.Declare(result, e.routines[r]+"("+strings.Join(params, ", ")+")")
+}
+
+func (e *emitter) routine(r *ir.Routine) {
+	definition := func(dialect cfamily.Dialect, storage string) string {
+		f := cfamily.NewFunction(dialect, e.routines)
+		signature := e.signature(r, f)
+		f.Body(r.Body)
+		if r.Result != nil {
+			f.Linef("return %s;", f.Var(r.Result))
+		}
+		return f.Definition(storage + signature)
+	}
+	linkage := "static "
+	if r.LinkName != "" {
+		linkage = ""
+	}
+	e.c.WriteString("\n" + definition(cpu.Dialect{}, linkage))
+
+	var flags []string
+	if r.FollowsPointers {
+		flags = append(flags, "GW_CODE_FOLLOWS_POINTERS")
+	}
+	if callees, _ := analysis.Reachable(analysis.Callees(r.Body)...); slices.Contains(callees, r) {
+		flags = append(flags, "GW_CODE_RECURSES")
+	}
+	e.code(linkage+"const gw_code", e.codeName(r), definition(cuda.Dialect{}, "static __device__ "), r.Body, flags)
+}

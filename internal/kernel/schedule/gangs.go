@@ -1,0 +1,216 @@
+package schedule
+
+import (
+	"slices"
+
+	"gangway/internal/kernel/analysis"
+	"gangway/internal/kernel/ir"
+)
+
+// separateGangs settles what the gangs of a parallel region mean. Most regions cannot
+// tell how many gangs they have, and run as one whose loops fill the device. For the
+// others the gangs become an explicit loop around the body.
+func (s *scheduler) separateGangs() {
+	if s.region.Kind != ir.Parallel {
+		s.privatiseRegionReductions()
+		return
+	}
+	loops := gangLoops(s.body)
+	if s.region.NumGangs != nil && ir.IsInt(s.region.NumGangs, 1) {
+		for _, loop := range loops {
+			withinGang(loop)
+		}
+		s.privatiseRegionReductions()
+		return
+	}
+	if s.region.NumGangs != nil && s.hasRedundantEffects(loops) || slices.ContainsFunc(loops, s.sharesGangArray) {
+		s.loopOverGangs(loops)
+		return
+	}
+	for _, loop := range loops {
+		for _, input := range s.gangArrays(loop.Body) {
+			body := innermostBody(loop)
+			*body = s.ownCopy(input, *body)
+		}
+	}
+	s.privatiseRegionReductions()
+}
+
+// gangLoops returns the loops whose iterations the gangs divide.
+func gangLoops(body []ir.Stmt) []*ir.Loop {
+	var loops []*ir.Loop
+	ir.Inspect(body, func(stmt ir.Stmt) bool {
+		loop, ok := stmt.(*ir.Loop)
+		if !ok {
+			return true
+		}
+		c := loop.Clauses
+		implicit := c.Origin == ir.Directed && c.Order == ir.Independent && !c.Worker && !c.Vector &&
+			!slices.ContainsFunc(ir.Find[*ir.Loop](loop.Body), func(l *ir.Loop) bool { return l.Clauses.Gang })
+		if c.Gang || implicit {
+			loops = append(loops, loop)
+			return false
+		}
+		return !c.Worker && !c.Vector
+	})
+	return loops
+}
+
+// withinGang leaves a gang loop only the parallelism that one gang may give it.
+func withinGang(loop *ir.Loop) {
+	if loop.Clauses.Worker || loop.Clauses.Vector {
+		return
+	}
+	for _, l := range collapsedLoops(loop) {
+		if l.Clauses.Order == ir.Independent {
+			l.Clauses.Order = ir.Auto
+		}
+	}
+}
+
+// collapsedLoops returns loop and those that its collapse clause takes in, as far as
+// they are perfectly nested.
+func collapsedLoops(loop *ir.Loop) []*ir.Loop {
+	loops := []*ir.Loop{loop}
+	for inner := onlyLoop(loop.Body); inner != nil && len(loops) < loop.Clauses.Collapse; inner = onlyLoop(inner.Body) {
+		loops = append(loops, inner)
+	}
+	return loops
+}
+
+func innermostBody(loop *ir.Loop) *[]ir.Stmt {
+	loops := collapsedLoops(loop)
+	return &loops[len(loops)-1].Body
+}
+
+// effectsOutside returns the effects of the body without the given loops.
+func (s *scheduler) effectsOutside(loops ...*ir.Loop) *analysis.Effects {
+	var without func([]ir.Stmt) []ir.Stmt
+	without = func(body []ir.Stmt) []ir.Stmt {
+		var kept []ir.Stmt
+		for _, stmt := range body {
+			if loop, ok := stmt.(*ir.Loop); !ok || !slices.Contains(loops, loop) {
+				kept = append(kept, ir.WithBodies(stmt, without))
+			}
+		}
+		return kept
+	}
+	return analysis.EffectsOf(without(s.body)...)
+}
+
+// hasRedundantEffects reports whether code that every gang repeats has a result that
+// depends on their number.
+func (s *scheduler) hasRedundantEffects(loops []*ir.Loop) bool {
+	fx := s.effectsOutside(loops...)
+	if slices.ContainsFunc(fx.Calls, func(c *ir.Call) bool { return c.Callee.Level == ir.GangLevel }) {
+		return false // the routine divides its work among the gangs, so one gang does it all
+	}
+	counts := func(r ir.Reduction) bool { return fx.Writes.Has(r.Var) || r.Array != nil && fx.Stores(r.Array.Root()) }
+	return len(fx.Sends) > 0 || fx.ImpureCall() != nil || slices.ContainsFunc(s.region.Reductions, counts) ||
+		slices.ContainsFunc(fx.Accesses, func(a analysis.Access) bool { return a.Write && a.Atomic })
+}
+
+// gangArrays returns the arrays that body writes and of which each gang has its own.
+func (s *scheduler) gangArrays(body []ir.Stmt) []*ir.Input {
+	fx := analysis.EffectsOf(body...)
+	return slices.DeleteFunc(slices.Clone(s.region.Inputs), func(input *ir.Input) bool {
+		return input.Array == nil || input.Sharing == ir.Mapped || !fx.Stores(input.Array)
+	})
+}
+
+// sharesGangArray reports whether loop writes a gang's own array whose contents may
+// come from, or be wanted, outside one iteration.
+func (s *scheduler) sharesGangArray(loop *ir.Loop) bool {
+	return slices.ContainsFunc(s.gangArrays(loop.Body), func(input *ir.Input) bool {
+		return input.Sharing == ir.FirstPrivate || s.effectsOutside(loop).Touches(input.Array)
+	})
+}
+
+// ownCopy makes body work on fresh storage in place of a private input.
+func (s *scheduler) ownCopy(input *ir.Input, body []ir.Stmt) []ir.Stmt {
+	at := ir.At{Pos: input.Pos}
+	storage := ir.NewLocalArray(input.Name+"_storage", ir.Int1, []ir.Dim{{Lower: ir.Long(0), Extent: spanBytes(input.Array)}})
+	base := &ir.Var{Name: input.Name, Of: ir.Pointer, Pointee: input.Array.Elem, Temp: true}
+	sub := ir.Substitute(map[*ir.Var]ir.Expr{input.Shape.Base: base})
+	loops, element := eachElement(at, input.Array, nil)
+	own, _ := sub.Expr(element).(*ir.Element)
+	own.Array.Within = &ir.Part{Array: storage}
+
+	inside := []ir.Stmt{assign(at, base, &ir.Offset{Base: storage.Base, Bytes: bytesBeforeBase(input.Array)})}
+	if input.Sharing == ir.FirstPrivate {
+		inside = append(inside, loops(assign(at, own, element))...)
+	}
+	return []ir.Stmt{&ir.Local{At: at, Array: storage, Body: append(inside, sub.Body(body)...)}}
+}
+
+// loopOverGangs wraps the body in a parallel loop with one iteration for each gang.
+func (s *scheduler) loopOverGangs(loops []*ir.Loop) {
+	at := ir.At{Pos: s.region.Pos}
+	gang := ir.NewTemp("gang", ir.Int8)
+	var gangs ir.Expr = ir.ApplyLong(ir.Div, ir.ResidentThreads, groupThreads(ir.Block))
+	if s.region.NumGangs != nil {
+		gangs = ir.ApplyLong(ir.Max, s.region.NumGangs, ir.Long(1))
+	}
+	reductions := slices.Clone(s.region.Reductions)
+	for _, loop := range loops {
+		s.remarks.Addf(loop.Pos, "%s is divided among the gangs in blocks, because each gang has work or arrays of its own", describe(loop))
+		reductions = append(reductions, s.sharedReductions(loop, reductions)...)
+		takeBlock(loop, gang, gangs)
+		withinGang(loop)
+	}
+
+	body := s.body
+	for _, input := range s.gangArrays(body) {
+		body = s.ownCopy(input, body)
+	}
+	// Each gang starts from the host's values.
+	own := map[*ir.Var]ir.Expr{}
+	var start []ir.Stmt
+	for _, v := range analysis.EffectsOf(body...).Writes.List {
+		if input := s.inputs[v]; input != nil && !s.onDevice(input) {
+			mine := &ir.Var{Name: v.Name, Of: v.Of}
+			own[v], start = mine, append(start, assign(at, mine, v))
+		}
+	}
+	s.body = []ir.Stmt{&ir.Loop{
+		At: at, Index: gang, First: ir.Long(0), Last: ir.Apply(ir.Sub, gangs, ir.Long(1)), Step: ir.Long(1),
+		Body:    append(start, ir.Substitute(own).Body(body)...),
+		Clauses: ir.Clauses{Origin: ir.Directed, Order: ir.Independent, Gang: true, Reductions: reductions},
+	}}
+}
+
+// sharedReductions returns loop's reductions of what all gangs share, apart from those known.
+func (s *scheduler) sharedReductions(loop *ir.Loop, known []ir.Reduction) []ir.Reduction {
+	return slices.DeleteFunc(slices.Clone(loop.Clauses.Reductions), func(r ir.Reduction) bool {
+		return reduces(known, r) || !slices.ContainsFunc(s.region.Inputs, func(input *ir.Input) bool {
+			return input.Sharing == ir.Mapped && (r.Var != nil && input.Var == r.Var || r.Array != nil && input.Array == r.Array.Root())
+		})
+	})
+}
+
+// takeBlock narrows loop to one gang's block of iterations. Loops with equal trip counts
+// are divided alike.
+func takeBlock(loop *ir.Loop, gang, gangs ir.Expr) {
+	trips := ir.Trips(loop.First, loop.Last, loop.Step)
+	start := func(gang ir.Expr) ir.Expr { return ir.Apply(ir.Div, ir.Apply(ir.Mul, trips, gang), gangs) }
+	index := func(iteration ir.Expr) ir.Expr {
+		return ir.Cast(ir.ApplyLong(ir.Add, loop.First, ir.ApplyLong(ir.Mul, iteration, loop.Step)), loop.Index.Of)
+	}
+	loop.First, loop.Last = index(start(gang)), index(ir.Apply(ir.Sub, start(ir.Apply(ir.Add, gang, ir.Long(1))), ir.Long(1)))
+}
+
+// privatiseRegionReductions gives the one gang its own copy of each scalar that the
+// region reduces, where the body could tell that from updating the original.
+func (s *scheduler) privatiseRegionReductions() {
+	at := ir.At{Pos: s.region.Pos}
+	for _, r := range s.region.Reductions {
+		if op, ok := analysis.ReductionOp(s.body, r.Var); r.Var == nil || ok && op == r.Op {
+			continue
+		}
+		own := &ir.Var{Name: r.Var.Name, Of: r.Var.Of}
+		s.body = slices.Concat(
+			[]ir.Stmt{assign(at, own, identity(r.Op, own.Of))},
+			ir.Substitute(map[*ir.Var]ir.Expr{r.Var: own}).Body(s.body),
+			[]ir.Stmt{assign(at, r.Var, ir.Apply(r.Op, r.Var, own))})
+	}
+}

@@ -1,0 +1,165 @@
+package schedule
+
+import (
+	"fmt"
+	"slices"
+
+	"gangway/internal/kernel/analysis"
+	"gangway/internal/kernel/ir"
+)
+
+// A verdict says whether a loop may run in parallel, and what its scalars then need.
+// The other scalars that it assigns are private and need nothing.
+type verdict struct {
+	obstacle   string // why it may not; empty if it may
+	reductions []ir.Reduction
+	inferred   []ir.Reduction // those of them that no clause names
+	copiedIn   []*ir.Var      // private, but an iteration may read the value from before the loop
+	copiedOut  []*ir.Var      // private, but the last value assigned is needed afterwards
+}
+
+func refuse(format string, args ...any) *verdict {
+	return &verdict{obstacle: fmt.Sprintf(format, args...)}
+}
+
+// judge returns the verdict on a loop of the code that live describes.
+func (s *scheduler) judge(loop *ir.Loop, live *analysis.Liveness) *verdict {
+	c := loop.Clauses
+	switch {
+	case s.region.Kind == ir.Serial:
+		return refuse("it is in a serial region")
+	case c.Order == ir.Sequential && c.Origin == ir.Directed:
+		return refuse("it has the seq clause")
+	case c.Order == ir.Sequential:
+		return refuse("its result depends on the order of the elements")
+	case s.opts.NoAutoParallel && s.region.Kind == ir.Parallel && c.Origin == ir.PlainDo:
+		return refuse("it has no directive, and -acc=noautopar is given")
+	}
+	fx := analysis.EffectsOf(loop.Body...)
+	if len(fx.Exits) > 0 {
+		return refuse("line %d jumps out of it", line(fx.Exits[0]))
+	}
+	v := judgeScalars(loop, fx, live)
+	if v.obstacle != "" {
+		return v
+	}
+	var reduced []*ir.Array
+	for _, r := range v.reductions {
+		if r.Array != nil {
+			reduced = append(reduced, r.Array.Root())
+		}
+	}
+	if c.Order == ir.Auto {
+		v.obstacle = memoryObstacle(loop, fx, reduced)
+	} else {
+		v.obstacle = sharedTemporary(fx, reduced)
+	}
+	return v
+}
+
+func judgeScalars(loop *ir.Loop, fx *analysis.Effects, live *analysis.Liveness) *verdict {
+	v := &verdict{reductions: slices.Clone(loop.Clauses.Reductions)}
+	iteration := analysis.Live(loop.Body, nil)
+	for _, scalar := range fx.Writes.List {
+		if slices.Contains(loop.Clauses.Private, scalar) || reduces(v.reductions, ir.Reduction{Var: scalar}) {
+			continue
+		}
+		needed := live.After(loop, scalar)
+		if iteration.AtEntry(scalar) {
+			if op, ok := analysis.ReductionOp(loop.Body, scalar); ok {
+				r := ir.Reduction{Op: op, Var: scalar}
+				v.reductions, v.inferred = append(v.reductions, r), append(v.inferred, r)
+				continue
+			}
+			// An independent loop promises that such a read never sees another iteration's
+			// value. Where it plainly does, only running in order gives the intended result.
+			if loop.Clauses.Order == ir.Auto || analysis.ReadFirst(loop.Body, scalar) && !onlyFlag(loop.Body, scalar) ||
+				needed && analysis.FeedsItself(loop.Body, scalar) && !onlyFlag(loop.Body, scalar) {
+				return refuse("each iteration may need the value of %s from the one before", scalar.Name)
+			}
+			v.copiedIn = append(v.copiedIn, scalar)
+		}
+		if needed {
+			v.copiedOut = append(v.copiedOut, scalar)
+		}
+	}
+	return v
+}
+
+// onlyFlag reports whether body only ever sets v to one constant under a condition, as
+// in "if (.not. found .and. ...) found = .true.".
+func onlyFlag(body []ir.Stmt, v *ir.Var) bool {
+	if analysis.EffectsOf(body...).Writes.Count(v) != 1 {
+		return false
+	}
+	return slices.ContainsFunc(ir.Find[*ir.If](body), func(test *ir.If) bool {
+		if len(test.Then) != 1 || len(test.Else) != 0 {
+			return false
+		}
+		set, ok := test.Then[0].(*ir.Assign)
+		if !ok || set.Target != v {
+			return false
+		}
+		_, isConstant := set.Value.(*ir.Const)
+		return isConstant && analysis.EffectsOf(body...).Reads.Count(v) == analysis.EffectsOfOperands(test).Reads.Count(v)
+	})
+}
+
+// memoryObstacle returns what keeps analysis from proving the iterations independent.
+func memoryObstacle(loop *ir.Loop, fx *analysis.Effects, reduced []*ir.Array) string {
+	if call := fx.ImpureCall(); call != nil {
+		return fmt.Sprintf("the call of %s on line %d may have side effects", call.Callee.Name, line(call))
+	}
+	for _, send := range fx.Sends {
+		if send.Tag == ir.SendEndOutput {
+			return fmt.Sprintf("the output on line %d would lose its order", line(send))
+		}
+	}
+	for _, access := range fx.Accesses {
+		if root := access.Root(); access.Write && (root.Global || root.Alias != ir.Distinct) {
+			if i := slices.IndexFunc(fx.Calls, mayReadGlobals); i >= 0 {
+				return fmt.Sprintf("%s, called on line %d, may read %s, which the loop writes", fx.Calls[i].Callee.Name, line(fx.Calls[i]), root.Name)
+			}
+		}
+	}
+	d, found := analysis.FootprintsOf(loop).Dependence(reduced)
+	if !found {
+		return ""
+	}
+	const wayOut = "; if that cannot happen, mark it !$acc loop independent"
+	written, other := d.Write.Root(), d.Other.Root()
+	switch {
+	case written != other:
+		return fmt.Sprintf("%s and %s may share memory", written.Name, other.Name) + wayOut
+	case d.Other.Write:
+		return fmt.Sprintf("two iterations may write the same element of %s on line %d", written.Name, d.Write.Pos.Line.Number) + wayOut
+	}
+	return fmt.Sprintf("one iteration may read on line %d an element of %s that another writes on line %d",
+		d.Other.Pos.Line.Number, written.Name, d.Write.Pos.Line.Number) + wayOut
+}
+
+// mayReadGlobals reports whether a callee could read memory that it was not handed.
+func mayReadGlobals(call *ir.Call) bool {
+	routines, globals := analysis.Reachable(call.Callee)
+	return len(globals) > 0 || slices.ContainsFunc(routines, func(r *ir.Routine) bool { return !r.Defined || r.FollowsPointers })
+}
+
+// sharedTemporary finds a scalar in memory that an independent loop uses as working
+// space. It cannot be made private, as a register would be, and sharing it would race.
+func sharedTemporary(fx *analysis.Effects, reduced []*ir.Array) string {
+	plain := func(a analysis.Access) bool { return a.Element != nil && !a.Atomic && len(a.Part.Array.Dims) == 0 }
+	for _, write := range fx.Accesses {
+		root := write.Root()
+		if !write.Write || !plain(write) || write.Part.Array != root || slices.Contains(reduced, root) {
+			continue
+		}
+		if slices.ContainsFunc(fx.Accesses, func(read analysis.Access) bool {
+			return !read.Write && !read.Atomic && read.Part.Array == root && (read.Element == nil || read.Element.Offset == write.Element.Offset)
+		}) {
+			return fmt.Sprintf("all iterations write and read %s; name it in a private or reduction clause", root.Name)
+		}
+	}
+	return ""
+}
+
+func line(stmt ir.Stmt) int { return stmt.Position().Line.Number }
