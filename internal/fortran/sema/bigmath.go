@@ -1,6 +1,9 @@
 package sema
 
-import "math/big"
+import (
+	"math/big"
+	"sync"
+)
 
 // gfortran folds the elementary functions with correct rounding, which package math
 // does not promise. These evaluate them with many spare bits, to be rounded once.
@@ -167,7 +170,15 @@ func atan(x *big.Float) *big.Float {
 	return ldexp(oddSeries(x, neg(mul(x, x))), halvings)
 }
 
-func pi(like *big.Float) *big.Float { return ldexp(atan(one(like)), 2) }
+// pi returns π with the precision of like.
+func pi(like *big.Float) *big.Float {
+	if usual := usualPi(); like.Prec() <= usual.Prec() {
+		return one(like).Set(usual)
+	}
+	return ldexp(atan(one(like)), 2)
+}
+
+var usualPi = sync.OnceValue(func() *big.Float { return ldexp(atan(integer(1).SetPrec(2*workingPrecision)), 2) })
 
 func atan2(y, x *big.Float) *big.Float {
 	switch {

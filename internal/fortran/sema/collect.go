@@ -71,13 +71,14 @@ func (s *Scope) declareIdent(id *syntax.Ident) *Symbol { return s.declare(id.Nam
 func (s *Scope) collectUnit() {
 	unit := s.Unit
 	s.declareDummies(unit.Params)
-	switch {
-	case unit.Kind == syntax.Function:
+	switch unit.Kind {
+	case syntax.Function:
 		result := s.declareIdent(resultName(unit))
 		result.Attrs |= Result
 		result.spec = unit.Type
-	case unit.Kind == syntax.ModuleProcedure:
+	case syntax.ModuleProcedure:
 		s.adoptDummies()
+	default:
 	}
 	if s.Parent == nil && s.self != nil && s.symbols[s.self.Name] == nil {
 		put(&s.symbols, s.self.Name, s.self)

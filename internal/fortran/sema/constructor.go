@@ -38,6 +38,10 @@ func (s *Scope) constructorItems(items []syntax.Expr, t *Type) (typed []Expr) {
 
 // impliedDo returns the loop, or its values if they are all constant.
 func (s *Scope) impliedDo(loop *syntax.ImpliedDo, t *Type) []Expr {
+	if s.unrolled == nil {
+		s = s.nested()
+		s.unrolled = new(int)
+	}
 	inner := s.nested()
 	index := s.program.need(inner.declareIndex(loop.Var, loop.Type))
 	do := &ImpliedDo{Var: index, Start: convert(s.scalarInt(loop.Lo), index.Type), End: convert(s.scalarInt(loop.Hi), index.Type)}
@@ -46,6 +50,9 @@ func (s *Scope) impliedDo(loop *syntax.ImpliedDo, t *Type) []Expr {
 	}
 	var values []Expr
 	unrolled := s.iterate(loop, maxConstructed, func(inner *Scope) bool {
+		if *s.unrolled++; *s.unrolled > 2*maxConstructed {
+			return false
+		}
 		items := inner.constructorItems(loop.Items, t)
 		values = append(values, items...)
 		return len(values) <= maxConstructed && allConstant(items)

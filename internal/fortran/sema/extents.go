@@ -116,7 +116,7 @@ func intrinsicExtents(call *IntrinsicCall) []int64 {
 	if len(call.Args) == 0 || call.Args[0] == nil {
 		return nil
 	}
-	first, dim := extentsOf(call.Args[0]), call.arg("dim")
+	first, dim := extentsOf(call.Args[0]), call.dim()
 	k, constantDim := IntValue(dim)
 	switch call.Name {
 	case "cshift", "eoshift":

@@ -83,7 +83,7 @@ func declaredShape(e Expr) (Shape, bool) {
 }
 
 func foldBounds(call *IntrinsicCall) *Constant {
-	x, dim := call.Args[0], call.arg("dim")
+	x, dim := call.Args[0], call.dim()
 	k, constantDim := IntValue(dim)
 	if x.Rank() < 0 || dim != nil && !constantDim {
 		return nil
@@ -224,7 +224,7 @@ func (c *Constant) element(at ...int64) Value {
 
 func foldRearrangement(call *IntrinsicCall, args []*Constant) *Constant {
 	x := args[0]
-	dim, _ := intOr(call.arg("dim"), 1)
+	dim, _ := intOr(call.dim(), 1)
 	k := int(dim - 1)
 	switch {
 	case call.Name == "transpose" && x.Dims == 2:

@@ -9,10 +9,10 @@ import (
 	"gangway/internal/diag"
 )
 
-// arg returns the argument for the named dummy, or nil.
-func (c *IntrinsicCall) arg(name string) Expr {
+// dim returns the dim argument, or nil.
+func (c *IntrinsicCall) dim() Expr {
 	if spec := intrinsics[c.Name]; spec != nil {
-		if i := spec.position(name); i >= 0 {
+		if i := spec.position("dim"); i >= 0 {
 			return c.Args[i]
 		}
 	}
@@ -177,7 +177,7 @@ func (spec *intrinsicSpec) resultRank(call *IntrinsicCall) int {
 	if len(call.Args) == 0 || call.Args[0] == nil {
 		return 0
 	}
-	first, dim := call.Args[0].Rank(), call.arg("dim")
+	first, dim := call.Args[0].Rank(), call.dim()
 	limit := first
 	if call.Name == "spread" {
 		limit++

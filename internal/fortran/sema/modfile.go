@@ -181,7 +181,7 @@ func (f *moduleFile) variable(sym *Symbol, g *gfmod.Symbol) {
 func (f *moduleFile) object(sym *Symbol, e gfmod.Entity) {
 	var attrs Attrs
 	sym.Type, sym.Shape, attrs = f.entity(e)
-	sym.Attrs |= attrs & (Allocatable | Pointer | Contiguous)
+	sym.Attrs |= attrs & (Allocatable | Pointer | Contiguous | Optional)
 	if sym.Type.Derived != nil {
 		sym.Type.Derived.lazy.force()
 	}

@@ -134,7 +134,7 @@ func (s *Scope) buildScopes(stmts []syntax.Stmt) {
 
 // nested returns a new scope within s, for a construct or a statement.
 func (s *Scope) nested() *Scope {
-	return &Scope{Parent: s, Unit: s.Unit, program: s.program, unit: s.unit}
+	return &Scope{Parent: s, Unit: s.Unit, program: s.program, unit: s.unit, unrolled: s.unrolled}
 }
 
 func (s *Scope) open(construct syntax.Node) *Scope {

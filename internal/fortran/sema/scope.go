@@ -29,6 +29,7 @@ type Scope struct {
 	// undeclared holds the procedures and generic names that are made up on first reference.
 	undeclared map[string]*Symbol
 	mentions   map[string]bool // see mentioned
+	unrolled   *int            // within an implied do, the iterations that the whole nest has unrolled
 }
 
 // A meaning is what a name stands for in one scope. A generic name can be that
