@@ -1,0 +1,212 @@
+package lower
+
+import (
+	"slices"
+	"strings"
+
+	"gangway/internal/diag"
+	"gangway/internal/fortran/sema"
+	"gangway/internal/fortran/syntax"
+	"gangway/internal/kernel/ir"
+)
+
+func (u *unit) callStatement(s *syntax.Call) {
+	if s.Launch != nil {
+		panic(unsupported(s.Pos(), "launching a kernel").WithHelp("launch it from the host"))
+	}
+	switch e := must(u.scope.Call(s)).(type) {
+	case *sema.Call:
+		u.subroutine(e)
+	case *sema.IntrinsicCall:
+		u.intrinsicSubroutine(e)
+	}
+}
+
+// subroutine lowers a call of a subroutine, elemental or not.
+func (u *unit) subroutine(c *sema.Call) {
+	v := u.function(c)
+	if v.rank() == 0 {
+		return
+	}
+	loops, pos := axes(v.extents)
+	body := u.nested(func() { v.at(pos) })
+	clauses := elementwise()
+	if u.conflicts(body, loops) {
+		// Only a defined assignment may overlap, and it takes a copy of its right side.
+		actuals := u.actuals(c)
+		for i, dummy := range c.Proc.Dummies {
+			if actuals[i].at != nil && !dummy.Has(sema.IntentOut) {
+				actuals[i] = u.saved(actuals[i])
+			}
+		}
+		v = u.elementalCall(c, actuals)
+		body, clauses.Order = u.nested(func() { v.at(pos) }), ir.Auto
+	}
+	u.emit(u.wrap(loops, clauses, body)...)
+}
+
+// function lowers a reference to a procedure that is not intrinsic.
+func (u *unit) function(c *sema.Call) value {
+	proc := c.Proc
+	switch {
+	case proc.Kind == sema.StatementFunction:
+		return u.statementFunction(c)
+	case proc.Body == nil && strings.HasPrefix(proc.Symbol.Name, "acc_on_device") && len(c.Args) == 1:
+		onDevice := helper("on_device", ir.Bool, ir.Cast(u.expr(c.Args[0]), ir.Int4))
+		return scalar(c.Of, ir.Cast(onDevice, typeOf(c.Of, c.At)))
+	case c.Dynamic:
+		panic(unsupported(c.At, "a call of %s that depends on the dynamic type", proc.Symbol.Name).
+			WithHelp("declare the object with type, make the binding non_overridable, or call the procedure by its own name"))
+	case proc.Explicit && len(c.Args) != len(proc.Dummies):
+		panic(diag.Errorf(c.At, "%s takes %d arguments, not %d", proc.Symbol.Name, len(proc.Dummies), len(c.Args)))
+	case proc.Elemental && c.Dims > 0:
+		return u.elementalCall(c, u.actuals(c))
+	}
+	return u.invoke(c, u.actuals(c))
+}
+
+// actuals lowers the arguments of a call. An absent one is the zero value.
+func (u *unit) actuals(c *sema.Call) []value {
+	actuals := make([]value, len(c.Args))
+	for i, arg := range c.Args {
+		if null, ok := arg.(*sema.IntrinsicCall); arg == nil || ok && null.Name == "null" {
+			continue
+		}
+		if c.Proc.Elemental && !mayBeAbsent(arg) {
+			actuals[i] = u.operand(arg, c.Dims)
+		} else {
+			actuals[i] = u.value(arg)
+		}
+	}
+	return actuals
+}
+
+func mayBeAbsent(e sema.Expr) bool {
+	d, ok := e.(*sema.Designator)
+	return ok && lineageOf(d.Symbol, d.Parts).end().Has(sema.Optional|sema.Pointer|sema.Allocatable)
+}
+
+func (u *unit) elementalCall(c *sema.Call, actuals []value) value {
+	// An absent array has no shape to offer.
+	shapes := slices.DeleteFunc(slices.Clone(actuals), func(v value) bool { return v.present != nil })
+	if !slices.ContainsFunc(shapes, func(v value) bool { return v.rank() > 0 }) {
+		shapes = actuals
+	}
+	return u.mapped(c.Of, shapes, func(pos []ir.Expr) ir.Expr {
+		elements := slices.Clone(actuals)
+		for i, v := range actuals {
+			if v.rank() > 0 {
+				elements[i] = scalar(v.typ, v.at(pos))
+				elements[i].storage = storage{isVariable: v.isVariable, owner: v.owner, viaPointer: v.viaPointer, present: v.present}
+			}
+		}
+		if result := u.invoke(c, elements); result.at != nil {
+			return result.one()
+		}
+		return nil
+	})
+}
+
+func (u *unit) statementFunction(c *sema.Call) value {
+	actuals := make([]value, len(c.Args))
+	for i, arg := range c.Args {
+		dummy := c.Proc.Dummies[i]
+		x := u.expr(arg)
+		if s, ok := x.(*text); ok {
+			x = s.slice(ir.Long(0), u.declaredLength(dummy.Type))
+		} else if fitsRegister(dummy.Type) {
+			x = convert(x, typeOf(dummy.Type, c.At))
+			// Arithmetic on integers stays in place, so that subscripts remain affine.
+			if x.Type().Class != ir.Integer {
+				x = u.cheap(dummy.Name, x)
+			}
+		}
+		actuals[i] = scalar(dummy.Type, x)
+	}
+	var bindings shadows
+	defer bindings.restore()
+	for i, dummy := range c.Proc.Dummies {
+		bindings.bind(u, key{symbol: dummy}, actuals[i])
+	}
+	x := u.expr(c.Proc.Formula)
+	if s, ok := x.(*text); ok {
+		x = s.resized(u.declaredLength(c.Proc.Result.Type))
+	}
+	return scalar(c.Of, x)
+}
+
+// invoke emits one call, and returns its result.
+func (u *unit) invoke(c *sema.Call, actuals []value) value {
+	proc := c.Proc
+	if proc.Explicit {
+		checkInterface(proc)
+	}
+	callee := u.callee(proc)
+	facts := u.assumed(callee)
+	s := &site{unit: u, callee: callee, call: &ir.Call{At: u.here(), Callee: callee.Routine, Pure: !facts.traits[hasEffects]}}
+	var all []passed
+	for i, actual := range actuals {
+		if proc.Explicit {
+			all = append(all, s.argument(proc.Dummies[i], i, actual, c.Args[i] != nil))
+		} else {
+			all = append(all, s.implicitArgument(actual))
+		}
+	}
+	var result value
+	switch {
+	case c.Of.Category == sema.NoType:
+	case fitsRegister(c.Of) && (proc.Result == nil || !resultInMemory(proc)):
+		s.call.Result = ir.NewTemp(proc.Symbol.Name, typeOf(c.Of, c.At))
+		result = scalar(c.Of, s.call.Result)
+	default:
+		result = u.resultPlace(c, actuals, all)
+		s.touch(result, false, true, false)
+		all = slices.Insert(all, 0, passed{data: address(result.first()), length: result.length})
+	}
+	if u.seen(callee) {
+		for _, sym := range facts.captured {
+			all = append(all, s.capture(sym, facts.changes(sym)))
+		}
+	}
+	if facts.traits[usesPointers] || s.handsPointers && !u.seen(callee) {
+		anywhere := &ir.Array{Name: "the target of a pointer", Elem: byteType, Base: null(), Alias: ir.AnyTarget}
+		s.call.Touches = append(s.call.Touches, ir.Touch{Part: ir.Part{Array: anywhere}, Read: true, Write: !s.call.Pure})
+	}
+	s.call.Args = flatten(all)
+	u.checkSignature(s.call)
+	u.emit(s.call)
+	for _, copyBack := range s.afterwards {
+		copyBack()
+	}
+	return result
+}
+
+// resultPlace sets aside a function's result, whose bounds and length may depend on the arguments.
+func (u *unit) resultPlace(c *sema.Call, actuals []value, all []passed) value {
+	proc := c.Proc
+	checkCopyable(c.Of, c.At, "a function result")
+	if proc.Result == nil || !proc.Explicit {
+		return u.allocate(proc.Symbol.Name, c.Of, nil, u.declaredLength(c.Of), nil)
+	}
+	var bindings shadows
+	defer bindings.restore()
+	for i, dummy := range proc.Dummies {
+		if dummy.Rank() == 0 && actuals[i].at != nil && actuals[i].rank() == 0 {
+			bindings.bind(u, key{symbol: dummy}, actuals[i])
+		}
+	}
+	for i, dummy := range proc.Dummies {
+		if dummy.Rank() > 0 && actuals[i].at != nil {
+			bindings.bind(u, key{symbol: dummy}, u.dummy(dummy, all[i]))
+		}
+	}
+	length := u.declaredLength(proc.Result.Type)
+	if c.Of.Category == sema.Character && length == nil {
+		panic(unsupported(c.At, "a function of assumed length").WithHelp("give its result a length"))
+	}
+	dims := u.declaredDims(proc.Result)
+	for d := range dims {
+		dims[d].Lower = ir.Long(1)
+	}
+	return u.allocate(proc.Symbol.Name, proc.Result.Type, dims, length, nil)
+}
