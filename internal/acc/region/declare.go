@@ -1,0 +1,189 @@
+package region
+
+import (
+	"slices"
+
+	"gangway/internal/acc/directive"
+	"gangway/internal/diag"
+	"gangway/internal/fortran/sema"
+	"gangway/internal/fortran/syntax"
+	"gangway/internal/kernel/ir"
+)
+
+// A Declare is the data region that declare directives put around a body.
+type Declare struct {
+	Open, Close []*Site
+	// First is the body's first executable statement, or nil.
+	First syntax.Stmt
+}
+
+// A Global is a module variable or a common block that every device holds for the whole run.
+type Global struct {
+	Pos            diag.Pos
+	Name, LinkName string
+	Action         DataAction // Create or Copyin
+	Storage        ir.Storage
+	Rank           int   // 0 unless Storage is Descriptor
+	Size           int64 // of all of it, or of an element if Storage is Descriptor
+}
+
+func declareDirectives(spec []syntax.Stmt) []*directive.Directive {
+	var list []*directive.Directive
+	for _, s := range spec {
+		if d, ok := s.(*directive.Directive); ok && d.Kind == directive.Declare {
+			list = append(list, d)
+		}
+	}
+	return list
+}
+
+// declare analyses the declare directives of a unit or a block, and returns the environment of its body.
+func (a *analyzer) declare(node syntax.Node, spec, body []syntax.Stmt, env *environment) *environment {
+	directives := declareDirectives(spec)
+	if directives == nil {
+		return env
+	}
+	kind := env.scope.Unit.Kind
+	isStatic := kind == syntax.Module || kind == syntax.Submodule || kind == syntax.BlockData
+	var all, mapped, followed []*listed
+	for _, d := range directives {
+		for _, item := range a.dataClauses(d, env.scope) {
+			all = append(all, item)
+			switch {
+			case item.action == DevicePtr || item.isLink:
+			case isStatic || item.action == Create && (item.common != nil || item.symbol.Common != nil):
+				a.global(item)
+			case item.action == Create && item.path == nil && item.attrs.Has(sema.Allocatable|sema.Pointer):
+				followed = append(followed, item)
+			default:
+				mapped = append(mapped, item)
+			}
+		}
+	}
+	inner := env.within(all, nil)
+	// In a device routine the directive describes the device's version only.
+	if proc, _ := env.scope.Procedure(); proc != nil && proc.Routine != nil || mapped == nil && followed == nil {
+		return inner
+	}
+	if i := slices.IndexFunc(body, func(s syntax.Stmt) bool { _, ok := s.(*syntax.Entry); return ok }); i >= 0 {
+		a.errs.Add(diag.Errorf(body[i].Pos(), "an entry statement in a procedure with a declare directive is not supported").
+			WithHelp("use a data construct after each entry instead"))
+	}
+
+	region := &Declare{First: firstExecutable(body, env.scope)}
+	site := func(kind SiteKind, items []*listed) *Site {
+		s := a.newSite(kind, directives[0].Pos(), string(directive.Declare))
+		a.addOperands(s, items)
+		return s
+	}
+	if mapped != nil {
+		region.Open = append(region.Open, site(DataSite, mapped))
+		region.Close = append(region.Close, site(EndDataSite, nil))
+	}
+	if followed != nil {
+		region.Open = append(region.Open, site(EnterDataSite, followed))
+		region.Close = append(region.Close, site(ExitDataSite, withAction(followed, Delete)))
+		for _, item := range followed {
+			a.followed[item.symbol] = true
+		}
+	}
+	a.Declares[node] = region
+	inner.open = slices.Concat(region.Close, env.open)
+	return inner
+}
+
+func withAction(items []*listed, action DataAction) []*listed {
+	var list []*listed
+	for _, item := range items {
+		list = append(list, &listed{variable: item.variable, action: action})
+	}
+	return list
+}
+
+// allocation makes the device copies of a procedure's declared variables follow an allocate
+// or a deallocate statement. The runtime watches those of modules itself.
+func (a *analyzer) allocation(stmt syntax.Stmt, objects []syntax.Expr, kind SiteKind, scope *sema.Scope) {
+	if len(a.followed) == 0 {
+		return
+	}
+	var items []*listed
+	for _, object := range objects {
+		if bounds, ok := object.(*syntax.Apply); ok {
+			object = bounds.X
+		}
+		if name, ok := object.(*syntax.Ident); ok {
+			if sym, _ := scope.Lookup(name.Name, name.Pos()); a.followed[sym] {
+				items = append(items, &listed{variable: a.resolve(name, scope), action: Create})
+			}
+		}
+	}
+	if items == nil {
+		return
+	}
+	s := a.newSite(kind, stmt.Pos(), string(directive.Declare))
+	if kind == ExitDataSite {
+		s.Flags = append(s.Flags, Finalize)
+		items = withAction(items, Delete)
+		a.Before[stmt] = []*Site{s}
+	} else {
+		a.After[stmt] = []*Site{s}
+	}
+	a.addOperands(s, items)
+}
+
+// global registers item with the runtime.
+func (a *analyzer) global(item *listed) {
+	g := &Global{Pos: item.pos, Name: item.written, Action: item.action, Storage: ir.Static, Size: item.elementSize}
+	block := item.common
+	if block == nil {
+		block = item.symbol.Common
+	}
+	switch {
+	case item.action != Create && item.action != Copyin:
+		a.errs.Add(diag.Errorf(item.pos, "a declare directive in a module cannot %s %s", clauseName(item.action), item.written).
+			WithHelp("use create, copyin, device_resident, deviceptr or link"))
+		return
+	case block != nil:
+		g.Name, g.LinkName, g.Size = "/"+block.Name+"/", block.LinkName, block.Size
+	case item.path != nil || item.section != nil || item.symbol.LinkName == "" || item.typ.Class ||
+		item.symbol.Has(sema.ThreadPrivate|sema.CrayPointee) || item.elementSize == 0 && item.typ.Category != sema.Derived:
+		a.errs.Add(diag.Errorf(item.pos, "%s is not supported in a module's declare directive", item.written).
+			WithHelp("name a whole variable that is not polymorphic, equivalenced, threadprivate or of deferred length, or use enter data"))
+		return
+	case !item.attrs.Has(sema.Allocatable | sema.Pointer):
+		count, _ := item.symbol.Shape.Count()
+		g.LinkName, g.Size = item.symbol.LinkName, g.Size*count
+	case item.rank == 0:
+		g.LinkName, g.Storage = item.symbol.LinkName, ir.Reference
+	default:
+		g.LinkName, g.Storage, g.Rank = item.symbol.LinkName, ir.Descriptor, item.rank
+	}
+	if !slices.ContainsFunc(a.Globals, func(other *Global) bool { return other.LinkName == g.LinkName }) {
+		a.Globals = append(a.Globals, g)
+	}
+	a.remarks.Addf(item.pos, "declare %s(%s) on each device", clauseName(g.Action), g.Name)
+}
+
+// firstExecutable returns the first statement of body that defines no statement function, or nil.
+func firstExecutable(body []syntax.Stmt, scope *sema.Scope) syntax.Stmt {
+	for _, s := range body {
+		switch s := s.(type) {
+		case *syntax.Data, *syntax.FormatStmt:
+			continue
+		case *syntax.Assign:
+			if isStatementFunction(s, scope) {
+				continue
+			}
+		}
+		return s
+	}
+	return nil
+}
+
+func isStatementFunction(s *syntax.Assign, scope *sema.Scope) bool {
+	if s.AsStmtFunc == nil {
+		return false
+	}
+	sym, err := scope.Lookup(s.AsStmtFunc.Name.Name, s.Pos())
+	return err == nil && sym.Kind == sema.ProcedureName
+}

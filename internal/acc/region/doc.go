@@ -1,0 +1,20 @@
+// Package region decides what the host does for each directive.
+//
+// Analyze walks the host code and builds a Site for every directive that acts at
+// run time: the values that the host pushes, and the operands that refer to them.
+// Packages emit/host and emit/sites print the two halves of that model.
+//
+//	site.go      the model
+//	analyze.go   the walk over units and statements
+//	variable.go  the variables and sections that clauses name
+//	clauses.go   data, update, wait and the other directives that run no kernel
+//	compute.go   compute regions: sharing before scheduling, operands after it
+//	private.go   what the host restores when it runs a region itself
+//	liveness.go  which scalars the host reads after a region
+//	flow.go      the data-flow analysis behind that
+//	jumps.go     branches into and out of constructs
+//	declare.go   the declare directive
+//	hostdata.go  the host_data construct
+//
+// Host expressions are kept as Fortran text, valid where the directive stands.
+package region

@@ -1,0 +1,139 @@
+// Package compile takes one Fortran file through every phase, from source text
+// to the host Fortran, C and CUDA that the driver builds.
+package compile
+
+import (
+	"slices"
+
+	"gangway/internal/acc/directive"
+	"gangway/internal/acc/region"
+	"gangway/internal/diag"
+	"gangway/internal/emit/host"
+	"gangway/internal/emit/sites"
+	"gangway/internal/emit/unit"
+	"gangway/internal/fortran/prescan"
+	"gangway/internal/fortran/sema"
+	"gangway/internal/fortran/syntax"
+	"gangway/internal/kernel/ir"
+	"gangway/internal/kernel/lower"
+	"gangway/internal/kernel/schedule"
+)
+
+// Options are the command-line choices that change what a source file means.
+type Options struct {
+	OpenACC         bool // honour !$acc lines
+	OpenMP          bool // honour !$omp lines and the !$ sentinel
+	FixedForm       bool
+	FixedLineLength int      // columns read in fixed form; 0 means all
+	Backslash       bool     // backslash starts an escape in strings
+	DefaultInteger  int      // kind; 4 or 8
+	DefaultReal     int      // kind; 4 or 8
+	IncludeDirs     []string // searched by include lines, after the including file's folder
+	ModuleDirs      []string // searched for .mod files, in gfortran's order
+	FastMath        bool     // kernels may use less exact division and functions
+	NoFMA           bool     // kernels must not fuse multiplications and additions
+	NoAutoParallel  bool     // leave unmarked loops in parallel regions sequential
+	DeepCopy        bool     // -gpu=deepcopy was given; an error where it would matter
+}
+
+// A Result is what one source file turns into.
+type Result struct {
+	// Fortran is the host code, in the form of the source, with line markers.
+	// It is nil if the source needs no change.
+	Fortran []byte
+	// HostFlags are the extra gfortran flags that the host code needs to be right.
+	HostFlags []string
+	// C holds the directives' descriptions, the CPU kernels and, as strings, the
+	// CUDA kernels. It includes no file of ours. It is nil if there are none.
+	C []byte
+	// CFlags are the cc flags that C needs to be right.
+	CFlags []string
+	// CUDA is every kernel and device routine of the file as one source for
+	// NVRTC, for -keep and for tests. It is nil if there are none.
+	CUDA []byte
+	// ModuleFacts holds, by lower-case name, the comment that the .mod file of
+	// each module defined here must carry; an empty one clears a stale comment.
+	ModuleFacts map[string]string
+
+	Diagnostics diag.List
+	Remarks     diag.Remarks
+}
+
+// File compiles the text of the named file, which is already preprocessed if it
+// needs to be. If Diagnostics has errors, the rest of the result is meaningless.
+func File(name string, text []byte, opts Options) *Result {
+	file, diagnostics := directive.ParseFile(name, text, prescan.Options{
+		OpenACC: opts.OpenACC, OpenMP: opts.OpenMP, FixedForm: opts.FixedForm,
+		FixedLineLength: opts.FixedLineLength, Backslash: opts.Backslash, IncludeDirs: opts.IncludeDirs,
+	})
+	r := &Result{Diagnostics: diagnostics}
+	region.RefuseOffload(file, &r.Diagnostics)
+	if r.Diagnostics.HasErrors() {
+		return r
+	}
+	if file.Broken != nil {
+		// The file has no directives, and gfortran may understand what we do not.
+		r.HostFlags = hostFlags(opts, true)
+		return r
+	}
+
+	program := sema.Analyze(file, sema.Options{
+		DefaultInteger: opts.DefaultInteger, DefaultReal: opts.DefaultReal, ModuleDirs: opts.ModuleDirs,
+	})
+	if file.Source.HasOpenACC() {
+		r.translate(file, program, opts)
+	} else {
+		r.Fortran = host.Emit(file, nil, nil)
+	}
+	r.ModuleFacts = program.ModuleFacts()
+	r.HostFlags = hostFlags(opts, program.UsesQueues())
+	return r
+}
+
+// hostFlags keep gfortran from assuming that a call leaves a variable alone, when the
+// call may wait for queued work that writes it.
+func hostFlags(opts Options, usesQueues bool) []string {
+	switch {
+	case !opts.OpenACC:
+		return nil
+	case usesQueues:
+		return []string{"-fno-ipa-modref", "-fno-tree-pta"}
+	}
+	return []string{"-fno-ipa-modref"}
+}
+
+// translate runs the phases that only a file with directives needs. It stops after the first that finds an error.
+func (r *Result) translate(file *syntax.File, program *sema.Program, opts Options) {
+	errs := &r.Diagnostics
+	lowerer := lower.New(program, errs)
+	model := region.Analyze(file, program, lowerer, region.Options{DeepCopy: opts.DeepCopy}, &r.Remarks, errs)
+	for _, d := range program.Diagnostics {
+		errs.Add(d)
+	}
+	if errs.HasErrors() {
+		return
+	}
+
+	routines := lowerer.Routines()
+	for _, routine := range routines {
+		if routine.Defined {
+			schedule.Routine(routine, &r.Remarks)
+		}
+	}
+	var plans []*ir.Plan
+	for _, c := range model.Computes {
+		plans = append(plans, schedule.Region(c.Region(), schedule.Options{NoAutoParallel: opts.NoAutoParallel}, &r.Remarks))
+		c.Finish(&r.Remarks, errs)
+	}
+	if errs.HasErrors() {
+		return
+	}
+
+	kernels := unit.Emit(plans, routines, unit.Options{FastMath: opts.FastMath, NoFMA: opts.NoFMA})
+	for i, c := range model.Computes {
+		c.SetRegion(kernels.Regions[i])
+	}
+	descriptions := sites.Emit(file.Source, model)
+	r.C, r.CFlags, r.CUDA = slices.Concat(kernels.C, descriptions.C), kernels.CFlags, kernels.CUDA
+	r.Fortran = host.Emit(file, model, descriptions.Entries)
+}

@@ -1,0 +1,178 @@
+package host
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"gangway/internal/acc/region"
+	"gangway/internal/diag"
+	"gangway/internal/fortran/prescan"
+)
+
+// ourPrefix starts the names in the modules gangway_host and gangway_host_pure.
+const ourPrefix = "gangway_"
+
+// freePrefix returns a start for names that is nowhere in the source.
+func freePrefix(source *prescan.Source) string {
+	prefix := ourPrefix
+	uses := func(s *prescan.Statement) bool { return strings.Contains(strings.ToLower(s.Text), prefix) }
+	for n := 2; slices.ContainsFunc(source.Statements, uses); n++ {
+		prefix = fmt.Sprintf("gangway%d_", n)
+	}
+	return prefix
+}
+
+// needs collects what the code added to one unit refers to. Index 1 is for pure code.
+type needs struct {
+	imports [2][]string // as a use statement lists them
+	sites   [2][]string
+	site    [2]string // the name of the sites' interface
+}
+
+func (n *needs) uses(c *code) []statement {
+	for i, module := range []string{"gangway_host", "gangway_host_pure"} {
+		if n.imports[i] != nil {
+			c.add("use %s, only: %s", module, strings.Join(n.imports[i], ", "))
+		}
+	}
+	return c.statements
+}
+
+func (n *needs) declarations(c *code) []statement {
+	for i, sites := range n.sites {
+		for some := range slices.Chunk(sites, 30) { // few enough for any limit on continuation lines
+			c.add("procedure(%s) :: %s", n.site[i], strings.Join(some, ", "))
+		}
+	}
+	return c.statements
+}
+
+// A code is a run of generated statements for one of the user's lines.
+type code struct {
+	*emitter
+	from       *diag.Line
+	statements []statement
+	depth      int
+}
+
+func (e *emitter) code(from diag.Pos) *code { return &code{emitter: e, from: from.Line} }
+
+func (c *code) add(format string, args ...any) *code {
+	text := strings.TrimSpace(fmt.Sprintf(format, args...))
+	c.statements = append(c.statements, statement{text: text, depth: c.depth, from: c.from})
+	return c
+}
+
+func (c *code) open(format string, args ...any) *code {
+	c.add(format, args...)
+	c.depth++
+	return c
+}
+
+func (c *code) close(format string, args ...any) *code {
+	c.depth--
+	return c.add(format, args...)
+}
+
+// next closes one branch and opens another.
+func (c *code) next(format string, args ...any) *code {
+	c.depth--
+	return c.open(format, args...)
+}
+
+// use imports an entity of our modules and returns its local name.
+func (c *code) use(entity string, pure bool) string {
+	i, local := 0, c.prefix+strings.TrimPrefix(entity, ourPrefix)
+	if pure {
+		i, local = 1, c.prefix+"pure_"+strings.TrimPrefix(entity, ourPrefix)
+	}
+	item := local
+	if local != entity {
+		item += " => " + entity
+	}
+	if !slices.Contains(c.needs.imports[i], item) {
+		c.needs.imports[i] = append(c.needs.imports[i], item)
+	}
+	return local
+}
+
+// perform calls an action's site if its condition holds. Otherwise no clause is evaluated.
+func (c *code) perform(action *region.Action) []statement {
+	if action.Condition == "" {
+		return c.calls(action.Site)
+	}
+	c.open("if (%s) then", action.Condition).calls(action.Site)
+	if action.Otherwise != nil {
+		c.next("else").calls(action.Otherwise)
+	}
+	return c.close("end if").statements
+}
+
+// calls adds the pushes and the call of each site, and returns all the statements so far.
+func (c *code) calls(sites ...*region.Site) []statement {
+	for _, s := range sites {
+		for _, p := range s.Pushes {
+			c.push(p, s.Pure)
+		}
+		i, entry := 0, c.entries[s]
+		if s.Pure {
+			i = 1
+		}
+		c.needs.site[i] = c.use("gangway_site", s.Pure)
+		if !slices.Contains(c.needs.sites[i], entry) {
+			c.needs.sites[i] = append(c.needs.sites[i], entry)
+		}
+		c.add("call %s()", entry)
+	}
+	return c.statements
+}
+
+// push adds p's values. Fortran has no short-circuit operators, so each guard gets a branch.
+func (c *code) push(p *region.Push, pure bool) {
+	call := func(what, argument string) { c.add("call %s(%s)", c.use("gangway_push_"+what, pure), argument) }
+	for i, g := range p.Guards {
+		if i == 0 {
+			c.open("if (.not. %s) then", c.ask(g))
+		} else {
+			c.next("else if (.not. %s) then", c.ask(g))
+		}
+		call("absent", "")
+		for range p.Integers {
+			call("integer", "0_8")
+		}
+	}
+	if p.Guards != nil {
+		c.next("else")
+	}
+	if p.Absent {
+		call("absent", "")
+	} else if p.Variable != "" {
+		call("variable", p.Variable)
+	}
+	for _, n := range p.Integers {
+		call("integer", n)
+	}
+	if p.Guards != nil {
+		c.close("end if")
+	}
+}
+
+func (c *code) ask(g region.Guard) string {
+	name := g.Inquiry
+	if g.Hidden {
+		name = c.use(name, false)
+	}
+	return name + "(" + g.Argument + ")"
+}
+
+// guarded adds body within an if construct for each guard.
+func (c *code) guarded(guards []region.Guard, body func()) {
+	for _, g := range guards {
+		c.open("if (%s) then", c.ask(g))
+	}
+	body()
+	for range guards {
+		c.close("end if")
+	}
+}
