@@ -100,7 +100,7 @@ func (f *Function) expr(e ir.Expr) (string, precedence) {
 	case *ir.Element:
 		return f.element(e)
 	case *ir.AddressOf:
-		return "&" + f.operand(e.Place, prefix), prefix
+		return f.address(e.Place), prefix
 	case *ir.Offset:
 		return "(char *)" + f.operand(e.Base, prefix) + " + " + f.operand(e.Bytes, product), sum
 	case *ir.GlobalField:

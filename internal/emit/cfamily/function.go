@@ -37,8 +37,7 @@ type Function struct {
 	vars    []*ir.Var // in the order of their first use
 	initial map[*ir.Var]string
 	params  map[*ir.Var]bool
-	macros  map[*ir.Array]string
-	defines []string // of the macros, in order
+	macros  []*macro // in the order of their first use
 	statics []string // declarations of constants and of globals' views
 	labels  map[*ir.Label]string
 	data    map[string]string
@@ -49,7 +48,7 @@ type Function struct {
 func NewFunction(dialect Dialect, routines map[*ir.Routine]string) *Function {
 	return &Function{
 		dialect: dialect, routines: routines, depth: 1, Near: map[*ir.Array]bool{},
-		initial: map[*ir.Var]string{}, params: map[*ir.Var]bool{}, macros: map[*ir.Array]string{},
+		initial: map[*ir.Var]string{}, params: map[*ir.Var]bool{},
 		labels: map[*ir.Label]string{}, data: map[string]string{}, globals: map[*ir.Global]string{},
 	}
 }
@@ -114,13 +113,12 @@ func (f *Function) Definition(signature string) string {
 		}
 		fmt.Fprintf(&b, "  %s = %s;\n", Declare(VarType(v), f.Var(v)), value)
 	}
-	for _, define := range f.defines {
-		b.WriteString("#define " + define + "\n")
+	for _, m := range f.macros {
+		b.WriteString(m.definition())
 	}
 	b.WriteString(f.text.String())
-	for _, define := range f.defines {
-		name, _, _ := strings.Cut(define, "(")
-		b.WriteString("#undef " + name + "\n")
+	for _, m := range f.macros {
+		b.WriteString("#undef " + m.name + "\n")
 	}
 	return b.String() + "}\n"
 }

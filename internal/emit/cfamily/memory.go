@@ -9,18 +9,46 @@ import (
 	"gangway/internal/kernel/ir"
 )
 
+// A macro indexes an array.
+type macro struct {
+	array        *ir.Array
+	name, params string
+	element      string
+	constant     bool // nothing changes the array while the function runs
+	addressed    bool // some use needs the element's place and not just its value
+}
+
+func (m *macro) definition() string {
+	if class := m.array.Elem.Class; m.constant && !m.addressed && class != ir.Complex && class != ir.Bytes {
+		return fmt.Sprintf("#define %s(%s) GW_CONSTANT(%s)\n", m.name, m.params, m.element)
+	}
+	return fmt.Sprintf("#define %s(%s) %s\n", m.name, m.params, m.element)
+}
+
+// Constant promises that nothing changes the array at base while the function runs.
+func (f *Function) Constant(base *ir.Var) {
+	for _, m := range f.macros {
+		m.constant = m.constant || m.array.Base == base
+	}
+}
+
 func (f *Function) element(e *ir.Element) (string, precedence) {
 	a := e.Array
-	text, binds := "", primary
+	if e.Offset != 0 || Type(e.Of) != Type(a.Elem) {
+		return fmt.Sprintf("*(%s)((char *)%s + %d)", pointerTo(e.Of), f.address(a.At(e.Index...)), e.Offset), prefix
+	}
 	if len(a.Dims) == 0 {
-		text, binds = "*"+f.base(a, prefix), prefix
-	} else {
-		text = f.macro(a) + "(" + f.Exprs(e.Index...) + ")"
+		return "*" + f.base(a, prefix), prefix
 	}
-	if e.Offset == 0 && Type(e.Of) == Type(a.Elem) {
-		return text, binds
+	return f.macro(a).name + "(" + f.Exprs(e.Index...) + ")", primary
+}
+
+// address returns the text of the address of a place.
+func (f *Function) address(place ir.Expr) string {
+	if e, ok := place.(*ir.Element); ok && len(e.Array.Dims) > 0 {
+		f.macro(e.Array).addressed = true
 	}
-	return fmt.Sprintf("*(%s)((char *)&%s + %d)", pointerTo(e.Of), text, e.Offset), prefix
+	return "&" + f.operand(place, prefix)
 }
 
 // base returns a typed pointer to the first element of a.
@@ -32,10 +60,10 @@ func (f *Function) base(a *ir.Array, needed precedence) string {
 	return text
 }
 
-// macro returns the name of the macro that indexes a, defining it the first time.
-func (f *Function) macro(a *ir.Array) string {
-	if name, ok := f.macros[a]; ok {
-		return name
+// macro returns the macro that indexes a, defining it the first time.
+func (f *Function) macro(a *ir.Array) *macro {
+	if i := slices.IndexFunc(f.macros, func(m *macro) bool { return m.array == a }); i >= 0 {
+		return f.macros[i]
 	}
 	at := "GW_AT"
 	if f.Near[a] {
@@ -52,15 +80,14 @@ func (f *Function) macro(a *ir.Array) string {
 	}
 
 	// A macro does not expand inside itself, so it can share the name of the pointer.
-	name := f.base(a, primary)
-	body := name + "[" + offset + "]"
-	if _, isVar := a.Base.(*ir.Var); !isVar || strings.HasPrefix(name, "(") ||
-		slices.ContainsFunc(f.defines, func(define string) bool { return strings.HasPrefix(define, name+"(") }) {
-		name = f.names.Of(a, a.Name)
+	pointer := f.base(a, primary)
+	m := &macro{array: a, name: pointer, params: strings.Join(params, ", "), element: pointer + "[" + offset + "]"}
+	if _, isVar := a.Base.(*ir.Var); !isVar || strings.HasPrefix(pointer, "(") ||
+		slices.ContainsFunc(f.macros, func(other *macro) bool { return other.name == pointer }) {
+		m.name = f.names.Of(a, a.Name)
 	}
-	f.macros[a] = name
-	f.defines = append(f.defines, fmt.Sprintf("%s(%s) %s", name, strings.Join(params, ", "), body))
-	return name
+	f.macros = append(f.macros, m)
+	return m
 }
 
 func (f *Function) constantData(d *ir.Data) string {

@@ -63,7 +63,7 @@ func (f *Function) Assign(target ir.Place, value ir.Expr) {
 		cType = VarType(v)
 	}
 	if t := target.Type(); t.Class == ir.Bytes {
-		f.Linef("gw_copy(&%s, &%s, %d);", f.operand(target, prefix), f.operand(value, prefix), t.Size)
+		f.Linef("gw_copy(%s, %s, %d);", f.address(target), f.address(value), t.Size)
 	} else {
 		f.Linef("%s = %s;", f.Expr(target), f.As(cType, value))
 	}

@@ -16,8 +16,9 @@ type Dialect struct{}
 // A Pointer is the address of an input that a kernel reaches under no other name, given
 // the fact GW_DISJOINT.
 type Pointer struct {
-	Var   *ir.Var
-	Value string // over gw_args
+	Var      *ir.Var
+	Value    string // over gw_args
+	ReadOnly bool
 }
 
 // Kernel completes f, which holds the body of k, into a kernel. The compiler honours
@@ -25,6 +26,9 @@ type Pointer struct {
 func Kernel(f *cfamily.Function, k *ir.Kernel, name, argsType string, unaliased []Pointer) string {
 	params, args := "", ""
 	for _, p := range unaliased {
+		if p.ReadOnly {
+			f.Constant(p.Var)
+		}
 		if f.Uses(p.Var) {
 			params += ",\n    " + f.Parameter(p.Var, "GW_RESTRICT ")
 			args += fmt.Sprintf(",\n    (%s)%s", cfamily.VarType(p.Var), p.Value)

@@ -86,7 +86,8 @@ func (b *argBlock) unaliased(k *ir.Kernel) []cuda.Pointer {
 			return a.Root() == input.Array && (a.Atomic || a.Write && (a.Element == nil || cuda.Waits(k, ir.Warp)))
 		})
 		if input.Array != nil && !shared {
-			pointers = append(pointers, cuda.Pointer{Var: input.Shape.Base, Value: "gw_args->" + b.input(input) + ".view.device"})
+			value := "gw_args->" + b.input(input) + ".view.device"
+			pointers = append(pointers, cuda.Pointer{Var: input.Shape.Base, Value: value, ReadOnly: !fx.Stores(input.Array)})
 		}
 	}
 	return pointers
