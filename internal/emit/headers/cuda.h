@@ -20,24 +20,11 @@ typedef gw_index_type<(GW_FACTS & GW_NARROW) != 0>::type gw_index;
    goes through the read-only cache. */
 #if GW_FACTS & 2 /* GW_DISJOINT */
 #define GW_RESTRICT __restrict__
-#define GW_CONSTANT(element) gw_load(&element)
+#define GW_CONSTANT(element) __ldg(&element)
 #else
 #define GW_RESTRICT
 #define GW_CONSTANT(element) element
 #endif
-
-/* Like __ldg, which is volatile and so is neither merged with its twin nor moved out of a loop. */
-#define GW_LOAD(T, type, constraint) \
-  GW_FN T gw_load(const T *place) { \
-    T value; \
-    asm("ld.global.nc." type " %0, [%1];" : constraint(value) : "l"(place)); \
-    return value; \
-  }
-GW_LOAD(double, "f64", "=d")
-GW_LOAD(float, "f32", "=f")
-GW_LOAD(gw_i8, "s64", "=l")
-GW_LOAD(gw_i4, "s32", "=r")
-template <class T> GW_FN T gw_load(const T *place) { return *place; }
 
 enum { GW_THREAD, GW_WARP, GW_BLOCK, GW_GRID };
 enum { GW_WARP_THREADS = 32, GW_BLOCK_THREADS = 256 };

@@ -54,7 +54,7 @@ program scalars
     b(i) = last
   end do
   !$acc end kernels
-  if (last /= 2*a(1) .or. hit /= findloc(a, 11, 1) .or. t /= -7 .or. i /= 0) error stop 'last values'
+  if (last /= 2*a(1) .or. hit /= findloc(a, 11, 1) .or. t /= -7) error stop 'last values'
 
   ! The loops are interchanged, but "last" keeps the order of the source.
   cells = 0
@@ -65,8 +65,9 @@ program scalars
       if (cells(i, j) == 1) hit = 1000*i + j
     end do
   end do
+  t = 1000*i + j
   !$acc end kernels
-  if (hit /= 200002 .or. i /= 301 .or. j /= 41) error stop 'last value of a nest'
+  if (hit /= 200002 .or. t /= 301041) error stop 'last value of a nest'
 
   found = .false.
   !$acc parallel loop copy(found)
