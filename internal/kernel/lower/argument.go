@@ -65,9 +65,8 @@ func (s *site) argument(dummy *sema.Symbol, i int, actual value, given bool) pas
 	}
 	writes := s.writes(dummy, i) && s.definable(actual)
 	reads := !dummy.Has(sema.IntentOut) || dummy.Has(sema.IntentIn|sema.Pointer) || !writes
-	packed := dummy.Rank() > 0 && (p.extent == nil || dummy.Has(sema.Contiguous))
 	unit := strideUnit(dummy, s.pos)
-	v := s.inMemory(actual, packed, unit, writes, present)
+	v := s.inMemory(actual, needsPacking(dummy), unit, writes, present)
 	s.touch(v, reads, writes, dummy.Rank() > 0 && v.rank() == 0)
 	s.describe(&p, v, unit, present)
 	return p
@@ -110,9 +109,7 @@ func (s *site) capture(sym *sema.Symbol, writes bool) passed {
 	if sym.Has(sema.Optional) {
 		present = v.present
 	}
-	lower := v.lower
 	v = s.inMemory(v, false, unit, writes, present)
-	v.lower = lower
 	s.touch(v, true, writes, false)
 	s.describe(&p, v, unit, present)
 	return p
@@ -154,24 +151,27 @@ func (s *site) inMemory(actual value, packed bool, unit int, writes bool, presen
 	if actual.rank() == 0 {
 		return s.scalarInMemory(actual, writes, present != nil)
 	}
-	regular := actual.isVariable && actual.strides != nil
+	inPlace := actual.isVariable && actual.strides != nil && (actual.contiguous || !packed)
 	switch {
-	case regular && actual.contiguous, regular && !packed && actual.unit%unit == 0:
+	case inPlace && (actual.contiguous || actual.unit%unit == 0):
 		return actual
-	case regular && !packed && actual.unit == 1:
-		// Only the run knows whether the strides are whole elements.
+	case inPlace && actual.viaPointer && actual.unit == 1:
+		// Only the run knows whether the strides, in bytes, are whole elements.
 		var uneven ir.Expr
 		for _, stride := range actual.strides {
 			uneven = join(ir.Or, uneven, compare(ir.Ne, ir.ApplyLong(ir.Rem, stride, ir.Long(int64(unit))), ir.Long(0)))
 		}
-		if actual.array != nil && actual.array.Alias == ir.AnyTarget {
-			s.when(join(ir.And, actual.exists, uneven), func() {
-				s.fault("a pointer to components of an array cannot be passed to " + s.callee.Name + " on a device")
-			})
-			return actual
-		}
+		s.when(join(ir.And, actual.exists, uneven), func() {
+			s.fault("a pointer to components of an array cannot be passed to " + s.callee.Name + " on a device")
+		})
+		return actual
 	}
-	return s.copyInOut(actual, regular && packed, writes, present)
+	copied := s.like("argument", actual)
+	s.when(present, func() { s.copyAll(copied, actual) })
+	if writes {
+		s.afterwards = append(s.afterwards, func() { s.when(present, func() { s.copyAll(actual, copied) }) })
+	}
+	return copied
 }
 
 func (s *site) scalarInMemory(actual value, writes, mayBeAbsent bool) value {
@@ -199,30 +199,6 @@ func (s *site) scalarInMemory(actual value, writes, mayBeAbsent bool) value {
 	return copied
 }
 
-// copyInOut passes a contiguous copy of an array. With lazily, the copy is made only if the run finds gaps in the array.
-func (s *site) copyInOut(actual value, lazily, writes bool, present ir.Expr) value {
-	gaps, model := present, actual
-	if lazily {
-		gaps = s.temp("has_gaps", join(ir.And, present, hasGaps(actual)))
-		last := actual.rank() - 1
-		if _, constant := ir.IntValue(actual.count()); !constant {
-			model.extents = replaced(actual.extents, last, choose(gaps, actual.extents[last], ir.Long(0)))
-		}
-	}
-	copied := s.like("argument", model)
-	s.when(gaps, func() { s.copyAll(copied, actual) })
-	if writes {
-		s.afterwards = append(s.afterwards, func() { s.when(gaps, func() { s.copyAll(actual, copied) }) })
-	}
-	if !lazily {
-		return copied
-	}
-	// The callee gets one of the two, and both have the strides of a contiguous array.
-	s.touch(actual, true, writes, false)
-	copied.extents, copied.instead = actual.extents, choose(gaps, address(copied.first()), address(actual.first()))
-	return copied
-}
-
 func elementBytes(v value) ir.Expr {
 	if v.length != nil {
 		return v.length
@@ -232,9 +208,7 @@ func elementBytes(v value) ir.Expr {
 
 // describe fills in the fields of p that are in use.
 func (s *site) describe(p *passed, v value, unit int, present ir.Expr) {
-	if p.data = v.instead; p.data == nil {
-		p.data = address(v.first())
-	}
+	p.data = address(v.first())
 	if _, isRegister := v.first().(*ir.Var); present != nil && !isRegister {
 		p.data = choose(present, p.data, null())
 	}

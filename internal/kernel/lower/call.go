@@ -2,7 +2,6 @@ package lower
 
 import (
 	"slices"
-	"strings"
 
 	"gangway/internal/diag"
 	"gangway/internal/fortran/sema"
@@ -51,7 +50,7 @@ func (u *unit) function(c *sema.Call) value {
 	switch {
 	case proc.Kind == sema.StatementFunction:
 		return u.statementFunction(c)
-	case proc.Body == nil && strings.HasPrefix(proc.Symbol.Name, "acc_on_device") && len(c.Args) == 1:
+	case proc.Body == nil && asksDevice(proc.Symbol.Name) && len(c.Args) == 1:
 		onDevice := helper("on_device", ir.Bool, ir.Cast(u.expr(c.Args[0]), ir.Int4))
 		return scalar(c.Of, ir.Cast(onDevice, typeOf(c.Of, c.At)))
 	case c.Dynamic:
@@ -63,6 +62,11 @@ func (u *unit) function(c *sema.Call) value {
 		return u.elementalCall(c, u.actuals(c))
 	}
 	return u.invoke(c, u.actuals(c))
+}
+
+// asksDevice reports whether name is acc_on_device, or its specific in the openacc module.
+func asksDevice(name string) bool {
+	return name == "acc_on_device" || name == "gangway_on_device"
 }
 
 // actuals lowers the arguments of a call. An absent one is the zero value.
@@ -142,35 +146,51 @@ func (u *unit) invoke(c *sema.Call, actuals []value) value {
 		checkInterface(proc)
 	}
 	callee := u.callee(proc)
+	var result value
+	switch {
+	case c.Of.Category == sema.NoType:
+	case fitsRegister(c.Of) && !resultInMemory(proc):
+		result = scalar(c.Of, ir.NewTemp(proc.Symbol.Name, typeOf(c.Of, c.At)))
+	default:
+		result = u.resultPlace(c, actuals)
+	}
+	// Where only the run knows whether an array must be packed, the call is made both ways.
+	var gaps ir.Expr
+	packed := slices.Clone(actuals)
+	for i, v := range actuals {
+		if v.rank() > 0 && v.strides != nil && !v.contiguous && !v.scattered && (!proc.Explicit || needsPacking(proc.Dummies[i])) {
+			gaps, packed[i].contiguous = join(ir.Or, gaps, hasGaps(v)), true
+			actuals[i].limit = nil // reserve nothing for a copy that is seldom made
+		}
+	}
+	u.branch(gaps, func() { u.emitCall(c, callee, actuals, result) }, func() { u.emitCall(c, callee, packed, result) })
+	return result
+}
+
+func (u *unit) emitCall(c *sema.Call, callee *routine, actuals []value, result value) {
 	facts := u.assumed(callee)
 	s := &site{unit: u, callee: callee, call: &ir.Call{At: u.here(), Callee: callee.Routine, Pure: !facts.traits[hasEffects]}}
 	var all []passed
+	if result.isVariable {
+		s.touch(result, false, true, false)
+		all = append(all, passed{data: address(result.first()), length: result.length})
+	} else if result.at != nil {
+		s.call.Result = result.one().(*ir.Var)
+	}
 	for i, actual := range actuals {
-		if proc.Explicit {
-			all = append(all, s.argument(proc.Dummies[i], i, actual, c.Args[i] != nil))
+		if c.Proc.Explicit {
+			all = append(all, s.argument(c.Proc.Dummies[i], i, actual, c.Args[i] != nil))
 		} else {
 			all = append(all, s.implicitArgument(actual))
 		}
 	}
-	var result value
-	switch {
-	case c.Of.Category == sema.NoType:
-	case fitsRegister(c.Of) && (proc.Result == nil || !resultInMemory(proc)):
-		s.call.Result = ir.NewTemp(proc.Symbol.Name, typeOf(c.Of, c.At))
-		result = scalar(c.Of, s.call.Result)
-	default:
-		result = u.resultPlace(c, actuals, all)
-		s.touch(result, false, true, false)
-		all = slices.Insert(all, 0, passed{data: address(result.first()), length: result.length})
+	for _, sym := range facts.captured {
+		all = append(all, s.capture(sym, facts.changes(sym)))
 	}
-	if u.seen(callee) {
-		for _, sym := range facts.captured {
-			all = append(all, s.capture(sym, facts.changes(sym)))
-		}
-	}
-	if facts.traits[usesPointers] || s.handsPointers && !u.seen(callee) {
+	if unseen := s.handsPointers && !u.seen(callee); unseen || facts.traits[usesPointers] {
 		anywhere := &ir.Array{Name: "the target of a pointer", Elem: byteType, Base: null(), Alias: ir.AnyTarget}
-		s.call.Touches = append(s.call.Touches, ir.Touch{Part: ir.Part{Array: anywhere}, Read: true, Write: !s.call.Pure})
+		writes := !s.call.Pure || unseen && result.at == nil
+		s.call.Touches = append(s.call.Touches, ir.Touch{Part: ir.Part{Array: anywhere}, Read: true, Write: writes})
 	}
 	s.call.Args = flatten(all)
 	u.checkSignature(s.call)
@@ -178,11 +198,10 @@ func (u *unit) invoke(c *sema.Call, actuals []value) value {
 	for _, copyBack := range s.afterwards {
 		copyBack()
 	}
-	return result
 }
 
 // resultPlace sets aside a function's result, whose bounds and length may depend on the arguments.
-func (u *unit) resultPlace(c *sema.Call, actuals []value, all []passed) value {
+func (u *unit) resultPlace(c *sema.Call, actuals []value) value {
 	proc := c.Proc
 	checkCopyable(c.Of, c.At, "a function result")
 	if proc.Result == nil || !proc.Explicit {
@@ -190,23 +209,54 @@ func (u *unit) resultPlace(c *sema.Call, actuals []value, all []passed) value {
 	}
 	var bindings shadows
 	defer bindings.restore()
-	for i, dummy := range proc.Dummies {
-		if dummy.Rank() == 0 && actuals[i].at != nil && actuals[i].rank() == 0 {
-			bindings.bind(u, key{symbol: dummy}, actuals[i])
-		}
-	}
-	for i, dummy := range proc.Dummies {
-		if dummy.Rank() > 0 && actuals[i].at != nil {
-			bindings.bind(u, key{symbol: dummy}, u.dummy(dummy, all[i]))
+	for _, arrays := range []bool{false, true} { // the bounds of an array dummy may read the scalars
+		for i, dummy := range proc.Dummies {
+			if actuals[i].at != nil && dummy.Rank() > 0 == arrays {
+				bindings.bind(u, key{symbol: dummy}, u.seenAs(dummy, actuals[i]))
+			}
 		}
 	}
 	length := u.declaredLength(proc.Result.Type)
 	if c.Of.Category == sema.Character && length == nil {
 		panic(unsupported(c.At, "a function of assumed length").WithHelp("give its result a length"))
 	}
-	dims := u.declaredDims(proc.Result)
+	dims := u.declaredDims(proc.Result.Shape)
 	for d := range dims {
 		dims[d].Lower = ir.Long(1)
 	}
 	return u.allocate(proc.Symbol.Name, proc.Result.Type, dims, length, nil)
+}
+
+// seenAs returns an actual argument with the bounds and the length that its dummy gives it.
+func (u *unit) seenAs(dummy *sema.Symbol, actual value) value {
+	if dummy.Shape.Kind == sema.Deferred {
+		return actual
+	}
+	v := actual.rvalue()
+	if length := u.declaredLength(dummy.Type); length != nil {
+		v.length = length
+	}
+	if dummy.Rank() == 0 {
+		v.extents, v.at = nil, func([]ir.Expr) ir.Expr { return actual.first() }
+		return v
+	}
+	dims := u.declaredDims(dummy.Shape)
+	for _, d := range dims {
+		v.lower = append(v.lower, d.Lower)
+	}
+	if dummy.Shape.Kind == sema.AssumedShape {
+		return v
+	}
+	extents := make([]ir.Expr, len(dims))
+	for d := range dims {
+		extents[d] = dims[d].Extent
+	}
+	v.extents, v.at = extents, func(pos []ir.Expr) ir.Expr {
+		if actual.rank() == 0 {
+			panic(unsupported(u.pos, "an array element as the argument %s, on whose values the result's shape depends,", dummy.Name).
+				WithHelp("pass a section"))
+		}
+		return actual.at(positionOf(linearPosition(pos, extents), actual.extents))
+	}
+	return v
 }

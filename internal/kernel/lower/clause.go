@@ -164,8 +164,12 @@ func (u *unit) checkLevels(p *plan, pos diag.Pos) {
 		case c.level == ir.GangLevel && outermost == ir.GangLevel && p.gangDim < c.gangDim:
 			// The gangs form one line here, and the outer dimension has taken them all.
 			p.clauses.Gang = false
-		case c.level == ir.GangLevel && outermost == ir.GangLevel && u.region != nil && u.region.Kind == ir.Kernels:
-			p.clauses.Gang = false // in kernels, nested gang loops ask for a grid of several dimensions
+		case u.region != nil && u.region.Kind == ir.Kernels:
+			// In kernels, a repeated level asks for a grid of several dimensions, which is the scheduler's choice.
+			free := func(level ir.Level) bool { return c.level == ir.SeqLevel || level < c.level }
+			p.clauses.Gang = p.clauses.Gang && free(ir.GangLevel)
+			p.clauses.Worker = p.clauses.Worker && free(ir.WorkerLevel)
+			p.clauses.Vector = p.clauses.Vector && free(ir.VectorLevel)
 		case c.level != ir.SeqLevel && c.level <= outermost:
 			panic(diag.Errorf(pos, "a %s loop cannot stand inside a %s loop", name, levelNames[c.level]).
 				WithNote(c.after.Pos, "the outer loop is here").

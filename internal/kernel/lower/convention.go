@@ -26,6 +26,12 @@ func byValue(dummy *sema.Symbol) bool {
 	return dummy.Has(sema.ByValue) && dummy.Rank() == 0 && fitsRegister(dummy.Type)
 }
 
+// needsPacking reports whether a dummy is an array that must be contiguous.
+func needsPacking(dummy *sema.Symbol) bool {
+	kind := dummy.Shape.Kind
+	return kind == sema.Explicit || kind == sema.AssumedSize || kind == sema.AssumedShape && dummy.Has(sema.Contiguous)
+}
+
 // parameters returns new variables for all that travels for sym. A captured variable
 // travels like a pointer, since its host has evaluated its bounds.
 func parameters(sym *sema.Symbol, isCaptured bool) passed {
@@ -116,9 +122,6 @@ func (u *unit) dummy(sym *sema.Symbol, p passed) value {
 		v.present = p.present
 	}
 	u.notePointer(sym.Attrs, sym.Type, sym.Shape)
-	if u.arguments[sym].data != p.data {
-		return v // a caller is working out the shape of the result
-	}
 	switch {
 	case sym.Has(sema.ByValue):
 		checkCopyable(sym.Type, u.pos, "a value argument")

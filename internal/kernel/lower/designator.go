@@ -112,7 +112,7 @@ func (u *unit) followEach(v value, parts []sema.Part) value {
 	}
 	model := of(v.first())
 	each := v
-	each.typ, each.length = model.typ, model.length
+	each.typ, each.length, each.scattered = model.typ, model.length, true
 	each.array, each.lower, each.contiguous, each.exists, each.present = nil, nil, false, nil, nil
 	each.at = func(pos []ir.Expr) ir.Expr { return of(v.at(pos)).one() }
 	return each
@@ -147,7 +147,8 @@ func complexPart(v value, imaginary bool) value {
 // subscripted returns an element or a section of v.
 func (u *unit) subscripted(v value, list []sema.Subscript) value {
 	section := value{typ: v.typ, length: v.length, storage: storage{
-		isVariable: v.isVariable, owner: v.owner, unit: v.unit, viaPointer: v.viaPointer, contiguous: v.contiguous,
+		isVariable: v.isVariable, owner: v.owner, unit: v.unit, viaPointer: v.viaPointer,
+		contiguous: v.contiguous, scattered: v.scattered,
 	}}
 	index := make([]func(pos []ir.Expr) ir.Expr, len(list))
 	regular, full := v.strides != nil, true // full: every dimension so far is taken whole
@@ -171,6 +172,7 @@ func (u *unit) subscripted(v value, list []sema.Subscript) value {
 				section.strides = append(section.strides, mul(v.strides[d], step))
 			}
 			section.contiguous = section.contiguous && full && ir.IsInt(step, 1)
+			section.scattered = section.scattered || r < d || !ir.IsInt(step, 1)
 			full = full && ir.Equal(extent, v.extents[d])
 		}
 	}
@@ -251,7 +253,7 @@ func (u *unit) component(parent *ir.Element, c *sema.Component) value {
 		u.fixedShape[array] = true
 	} else {
 		u.facts.note(followsPointers)
-		readDescriptor(array, field(parent, c.Offset, ir.Pointer), c)
+		u.readDescriptor(array, field(parent, c.Offset, ir.Pointer), c)
 	}
 	if c.Has(sema.Pointer) {
 		array.Alias = ir.AnyTarget
@@ -268,9 +270,13 @@ func (u *unit) component(parent *ir.Element, c *sema.Component) value {
 }
 
 // readDescriptor points array at the target of the address or the descriptor that starts at base.
-func readDescriptor(array *ir.Array, base *ir.Element, c *sema.Component) {
-	array.Base = base
-	read := func(at int64) ir.Expr { return field(base, at, ir.Int8) }
+func (u *unit) readDescriptor(array *ir.Array, base *ir.Element, c *sema.Component) {
+	array.Base, u.descriptors[base] = base, true
+	read := func(at int64) ir.Expr {
+		word := field(base, at, ir.Int8)
+		u.descriptors[word] = true
+		return word
+	}
 	for d := range array.Dims {
 		at := sema.DescriptorDims + sema.DimSize*int64(d)
 		lower := read(at + sema.DimLower)

@@ -81,12 +81,13 @@ func (l *Lowerer) settle(scope *sema.Scope, pos diag.Pos, pass func(*unit)) *uni
 		known.grew = false
 		u := &unit{
 			Lowerer: l, facts: known, scope: scope, pos: pos,
-			bound:      map[key]value{},
-			symbols:    map[*ir.Var]*sema.Symbol{},
-			components: map[*ir.Array]*sema.Component{},
-			fixedShape: set[*ir.Array]{},
-			shared:     map[*sema.Equivalence]*ir.Array{},
-			pointers:   map[*sema.Symbol]*pointer{},
+			bound:       map[key]value{},
+			symbols:     map[*ir.Var]*sema.Symbol{},
+			components:  map[*ir.Array]*sema.Component{},
+			fixedShape:  set[*ir.Array]{},
+			descriptors: set[*ir.Element]{},
+			shared:      map[*sema.Equivalence]*ir.Array{},
+			pointers:    map[*sema.Symbol]*pointer{},
 		}
 		pass(u)
 		if !known.grew {

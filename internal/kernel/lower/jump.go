@@ -28,6 +28,7 @@ type construct struct {
 	gangDim     int64
 	// parallel marks a loop that a directive shares out, so that no jump may leave it.
 	parallel bool
+	left     bool // some jump leaves it
 }
 
 func (u *unit) newLabel(name string) *label {
@@ -65,7 +66,7 @@ func (u *unit) isOpenIndex(v *ir.Var) bool {
 
 func (u *unit) jump(l *label) {
 	for _, c := range u.constructs[l.depth:] {
-		if c.parallel {
+		if c.left = true; c.parallel {
 			panic(diag.Errorf(u.pos, "this jump leaves a loop whose iterations run in parallel").
 				WithNote(c.after.Pos, "the loop is here").
 				WithHelp("put seq on the loop's directive, or set a flag and let the loop finish"))

@@ -72,6 +72,9 @@ func (u *unit) do(s *syntax.Do, p *plan) {
 			}
 			u.iterate(s)
 		})
+		if c.left && loop.Clauses.Order == ir.Independent {
+			loop.Clauses.Order = ir.Sequential
+		}
 		u.emit(loop)
 		if home != nil {
 			u.store(home, a.index)
@@ -129,6 +132,9 @@ func (u *unit) govern(c *construct, s *syntax.Do, p *plan, bindings *shadows) ir
 		return ir.Clauses{Origin: p.clauses.Origin, Order: p.clauses.Order}
 	}
 	c.plan, c.level, c.gangDim = p, p.level, p.gangDim
+	// An inner loop that asks for no level loses nothing by running in order.
+	isInner := u.routine != nil || slices.ContainsFunc(u.constructs, func(c *construct) bool { return c.plan != nil })
+	c.parallel = c.parallel && (p.level != ir.SeqLevel || p.depth > 1 || s.Var == nil || !isInner)
 	p.loops = collapsed(s, p)
 	if len(p.loops) > 1 {
 		p.clauses.Collapse = len(p.loops)
@@ -187,9 +193,9 @@ func collapsed(s *syntax.Do, p *plan) []*syntax.Do {
 // settleCollapse ends a collapsed nest where lowering had to put statements between its loops.
 func settleCollapse(outer *ir.Loop) {
 	loop, depth := outer, 1
-	for ; depth < outer.Clauses.Collapse; depth++ {
+	for ; depth < outer.Clauses.Collapse && len(loop.Body) == 1; depth++ {
 		inner, ok := loop.Body[0].(*ir.Loop)
-		if !ok || len(loop.Body) != 1 {
+		if !ok {
 			break
 		}
 		loop = inner

@@ -21,7 +21,6 @@ type message struct {
 }
 
 func (u *unit) begin() message {
-	u.facts.note(hasEffects)
 	m := message{u, ir.NewTemp("ticket", ir.Int4)}
 	m.send(ir.SendBegin, nil)
 	return m
@@ -78,6 +77,7 @@ func (u *unit) output(s *syntax.IO) {
 	if s.Control("fmt") == nil {
 		panic(unsupported(s.Pos(), "unformatted or namelist output").WithHelp("give a format, or *"))
 	}
+	u.facts.note(hasEffects)
 	m := u.begin()
 	for _, c := range s.Controls {
 		if _, isStar := c.Value.(*syntax.Star); isStar {
@@ -138,6 +138,9 @@ func (u *unit) stop(s *syntax.Stop) {
 	if s.Quiet != nil {
 		panic(unsupported(s.Quiet.Pos(), "quiet=").WithHelp("remove it"))
 	}
+	if u.routine == nil || !u.routine.proc.Pure {
+		u.facts.note(hasEffects)
+	}
 	m := u.begin()
 	if s.Code != nil {
 		m.item(u.value(u.resolve(s.Code)))
@@ -147,8 +150,7 @@ func (u *unit) stop(s *syntax.Stop) {
 
 // fault ends the program with an error.
 func (u *unit) fault(reason string) {
-	m := message{u, ir.NewTemp("ticket", ir.Int4)}
-	m.send(ir.SendBegin, nil)
+	m := u.begin()
 	m.send(ir.SendCharacter, literal(reason))
 	m.send(ir.SendFault, nil)
 }

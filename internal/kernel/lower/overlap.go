@@ -62,7 +62,7 @@ func (u *unit) conflicts(body []ir.Stmt, loops []axis) bool {
 			return true
 		}
 		for j, other := range effects.Accesses {
-			if i != j && analysis.MayOverlap(write.Root(), other.Root()) && !u.harmless(write, other, loops, &effects.Writes) {
+			if i != j && !u.descriptors[other.Element] && analysis.MayOverlap(write.Root(), other.Root()) && !u.harmless(write, other, loops, &effects.Writes) {
 				return true
 			}
 		}
@@ -99,7 +99,7 @@ func (u *unit) harmless(write, other analysis.Access, loops []axis, varying *ana
 			}
 		}
 		if l == len(b)-1 && l < len(a)-1 && other.Element != nil && other.Element.Of.Class != ir.Bytes && u.components[a[l+1].Array] != nil {
-			return true // a scalar component or a descriptor, beside the array component that is written
+			return true // a scalar component, beside the array component that is written
 		}
 	}
 	return same || !slices.ContainsFunc(loops, func(a axis) bool { return !pinned[a.index] })

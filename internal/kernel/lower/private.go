@@ -103,12 +103,17 @@ func (u *unit) privatise(d *sema.Designator, p *plan, bindings *shadows) {
 // model returns the shape that a private copy of p must have.
 func (u *unit) model(p path, d *sema.Designator) value {
 	t, shape, _ := p.declaration()
-	if _, constant := shape.Extents(); constant && !sizeVaries(t) {
-		dims := make([]ir.Dim, shape.Rank())
-		refine(dims, shape, 0)
-		v := u.whole(&ir.Array{Dims: dims}, t, constantLength(t))
-		v.limit = v.count()
-		return v
+	_, constant := shape.Extents()
+	// A local array need not exist to serve as a model, if its bounds still have their values.
+	if local := p.last == nil && shape.Kind == sema.Explicit && u.owns(p.symbol); (constant || local) && !sizeVaries(t) {
+		var dims []ir.Dim
+		if len(u.nested(func() { dims = u.declaredDims(shape) })) == 0 {
+			v := u.whole(&ir.Array{Dims: dims}, t, constantLength(t))
+			if constant {
+				v.limit = v.count()
+			}
+			return v
+		}
 	}
 	v := u.inquired(p.designator(d.At))
 	if shape.Kind == sema.AssumedSize {

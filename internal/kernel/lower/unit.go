@@ -21,14 +21,15 @@ type unit struct {
 	pos   diag.Pos    // of the current statement
 	out   *[]ir.Stmt  // where statements go
 
-	bound      map[key]value // what variables stand for here; a region's inputs are apart
-	arguments  map[*sema.Symbol]passed
-	pointers   map[*sema.Symbol]*pointer
-	symbols    map[*ir.Var]*sema.Symbol
-	components map[*ir.Array]*sema.Component // the views of array components
-	views      []*ir.Array                   // the same, in order
-	fixedShape set[*ir.Array]                // the arrays whose extents are those of inputs
-	shared     map[*sema.Equivalence]*ir.Array
+	bound       map[key]value // what variables stand for here; a region's inputs are apart
+	arguments   map[*sema.Symbol]passed
+	pointers    map[*sema.Symbol]*pointer
+	symbols     map[*ir.Var]*sema.Symbol
+	components  map[*ir.Array]*sema.Component // the views of array components
+	views       []*ir.Array                   // the same, in order
+	fixedShape  set[*ir.Array]                // the arrays whose extents are those of inputs
+	descriptors set[*ir.Element]              // the reads of descriptors, which no array assignment changes
+	shared      map[*sema.Equivalence]*ir.Array
 
 	constructs []*construct // those that are open, from the outermost
 	labels     []*label     // those that a jump from here can reach

@@ -30,8 +30,8 @@ type storage struct {
 	strides    []ir.Expr // in units; nil with a vector subscript
 	unit       int       // in bytes
 	contiguous bool      // it is known to be; a scalar's is meaningless
+	scattered  bool      // it most likely is not
 	viaPointer bool      // it is reached through a pointer component
-	instead    ir.Expr   // of a copy made for a call only if need be: the address to pass
 	// exists says whether it is allocated or associated, and present whether it is
 	// present. Each is nil if it must be.
 	exists, present ir.Expr

@@ -63,10 +63,10 @@ func (u *unit) own(sym *sema.Symbol) value {
 	case sym.Has(sema.Save):
 		return u.savedLocal(sym)
 	case sym.Has(sema.Allocatable):
-		panic(unsupported(u.pos, "the local allocatable variable %s", sym.Name).
+		panic(unsupported(sym.Pos, "the local allocatable variable %s", sym.Name).
 			WithHelp("declare it with its bounds, as in %s(n), or pass it as an argument", sym.Name))
 	case sym.Has(sema.CrayPointee):
-		panic(unsupported(u.pos, "the local Cray pointee %s", sym.Name).WithHelp("pass the array as an argument"))
+		panic(unsupported(sym.Pos, "the local Cray pointee %s", sym.Name).WithHelp("pass the array as an argument"))
 	case sym.Has(sema.Pointer):
 		return u.newPointer(sym).target(u)
 	case sym.Equivalence != nil:
@@ -76,8 +76,8 @@ func (u *unit) own(sym *sema.Symbol) value {
 	case sym.Rank() == 0 && fitsRegister(sym.Type) && !u.needsMemory(sym):
 		return u.fresh(sym)
 	}
-	checkCopyable(sym.Type, u.pos, "the local variable "+sym.Name)
-	dims := u.declaredDims(sym)
+	checkCopyable(sym.Type, sym.Pos, "the local variable "+sym.Name)
+	dims := u.declaredDims(sym.Shape)
 	v := u.allocate(sym.Name, sym.Type, dims, u.declaredLength(sym.Type), nil)
 	if _, constant := sym.Shape.Extents(); constant {
 		v.limit = v.count()
@@ -103,7 +103,7 @@ func (u *unit) fresh(sym *sema.Symbol) value {
 // savedLocal returns a saved variable that never changes, as the constant that it is.
 func (u *unit) savedLocal(sym *sema.Symbol) value {
 	if u.facts.changes(sym) || !sym.Has(sema.Initialized) || sym.Has(sema.Pointer) || sym.Equivalence != nil {
-		panic(unsupported(u.pos, "the saved variable %s, which every thread would share,", sym.Name).
+		panic(unsupported(sym.Pos, "the saved variable %s, which every thread would share,", sym.Name).
 			WithHelp("an initial value or a data statement implies save; assign it in a statement instead, or move it to a module"))
 	}
 	initial := *must(sym.Initial())
@@ -134,7 +134,7 @@ func offset(base, bytes ir.Expr) ir.Expr {
 
 // laidOut returns the scalar or the contiguous array that sym's declaration describes, at base.
 func (u *unit) laidOut(sym *sema.Symbol, base, length ir.Expr) value {
-	dims := ir.Packed(u.declaredDims(sym))
+	dims := ir.Packed(u.declaredDims(sym.Shape))
 	if sym.Type.Category == sema.Character && sizeVaries(sym.Type) {
 		dims = scaled(dims, length)
 	}
@@ -145,9 +145,9 @@ func (u *unit) laidOut(sym *sema.Symbol, base, length ir.Expr) value {
 }
 
 // declaredDims evaluates the bounds of an explicit-shape or assumed-size array.
-func (u *unit) declaredDims(sym *sema.Symbol) []ir.Dim {
-	dims := make([]ir.Dim, len(sym.Shape.Dims))
-	for d, bounds := range sym.Shape.Dims {
+func (u *unit) declaredDims(shape sema.Shape) []ir.Dim {
+	dims := make([]ir.Dim, len(shape.Dims))
+	for d, bounds := range shape.Dims {
 		dims[d] = ir.Dim{Lower: u.specification(bounds.Lower), Extent: ir.Long(unbounded)}
 		if bounds.Upper != nil {
 			dims[d].Extent = span(dims[d].Lower, u.specification(bounds.Upper))
