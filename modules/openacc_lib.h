@@ -21,10 +21,10 @@
       integer(4), parameter :: acc_device_property = 4
       integer(4), parameter :: acc_property_memory = 1
       integer(4), parameter :: acc_property_free_memory = 2
-      integer(4), parameter :: acc_property_shared_memory_support = 3
-      integer(4), parameter :: acc_property_name = 65537
-      integer(4), parameter :: acc_property_vendor = 65538
-      integer(4), parameter :: acc_property_driver = 65539
+      integer(4), parameter :: acc_property_name = 3
+      integer(4), parameter :: acc_property_vendor = 4
+      integer(4), parameter :: acc_property_driver = 5
+      integer(4), parameter :: acc_property_shared_memory_support = 6
 
       integer(4), parameter :: acc_handle_kind = 8
       integer(4), parameter :: acc_async_noval = -1
@@ -323,36 +323,6 @@
           class(*), intent(in), optional :: bytes
           logical(4) :: gangway_is_present
         end function
-      end interface
-
-      interface acc_attach
-        subroutine gangway_attach(ptr_addr, async_arg)
-          type(*), dimension(..), target :: ptr_addr
-          class(*), intent(in), optional :: async_arg
-        end subroutine
-      end interface
-      interface acc_attach_async
-        procedure gangway_attach
-      end interface
-
-      interface acc_detach
-        subroutine gangway_detach(ptr_addr, async_arg)
-          type(*), dimension(..), target :: ptr_addr
-          class(*), intent(in), optional :: async_arg
-        end subroutine
-      end interface
-      interface acc_detach_async
-        procedure gangway_detach
-      end interface
-
-      interface acc_detach_finalize
-        subroutine gangway_detach_finalize(ptr_addr, async_arg)
-          type(*), dimension(..), target :: ptr_addr
-          class(*), intent(in), optional :: async_arg
-        end subroutine
-      end interface
-      interface acc_detach_finalize_async
-        procedure gangway_detach_finalize
       end interface
 
 ! Device memory

@@ -1,0 +1,144 @@
+// Libgangway is the runtime library, built with -buildmode=c-shared. It is only
+// the entry points: the work is done in package rt.
+//
+//	thread.c     the calls that compiled directives make
+//	openacc.c    the acc_* routines for C
+//	fortran.c    the same for Fortran, as modules/openacc_lib.h declares them
+//	process.c    signals, affinity, stacks and exit
+//	main.go, routines.go  the Go side of all those
+package main
+
+// #cgo CFLAGS: -I${SRCDIR}/../../internal/abi -I${SRCDIR}/../../internal/rt/cpu
+// #cgo LDFLAGS: -ldl
+// #include "glue.h"
+import "C"
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"runtime/cgo"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"gangway/internal/rt"
+	"gangway/internal/rt/cpu"
+	"gangway/internal/rt/device"
+)
+
+// This compiles only while the two forms of a value have one size.
+var _ [C.sizeof_gw_value]byte = [unsafe.Sizeof(rt.Value{})]byte{}
+
+var (
+	starting  sync.Once
+	declaring sync.Mutex
+	process   atomic.Pointer[rt.Runtime]
+)
+
+func main() {}
+
+func start() {
+	options, err := rt.Choose(C.GoString(C.gw_linked_device()))
+	check(err)
+	options.Die = check
+	process.Store(rt.New(options))
+	// Exit handlers run in reverse, so this one precedes that of CUDA, which is loaded by now.
+	C.gw_finish_at_exit()
+}
+
+// check ends the program if there is an error.
+func check(err error) {
+	if err == nil {
+		return
+	}
+	runtime.LockOSThread()
+	C.gw_begin_dying()
+	if r := process.Load(); r != nil {
+		err = r.Abandon(err)
+	}
+	C.gw_exit(C.int(rt.Report(os.Stderr, err)))
+}
+
+// contain, when deferred, reports a panic without a trace.
+func contain() {
+	if cause := recover(); cause != nil {
+		check(fmt.Errorf("gangway: error: the runtime failed, which is a fault in Gangway; please report it: %v", cause))
+	}
+}
+
+func threadOf(self *C.gw_thread) *rt.Thread {
+	if self.state == 0 {
+		starting.Do(start)
+		self.state = C.uintptr_t(cgo.NewHandle(process.Load().NewThread(self.is_main != 0)))
+	}
+	if self.declared_seen != self.declared_count {
+		self.declared_seen = self.declared_count
+		check(takeDeclared())
+	}
+	return cgo.Handle(self.state).Value().(*rt.Thread)
+}
+
+func takeDeclared() error {
+	declaring.Lock()
+	defer declaring.Unlock()
+	var all []*rt.Declared
+	for c := C.gw_take_declared(); c != nil; c = c.next {
+		if err := rt.CheckVersion(int(c.version)); err != nil {
+			return err
+		}
+		all = append(all, rt.ReadDeclared(unsafe.Pointer(c)))
+	}
+	process.Load().Declare(all)
+	return nil
+}
+
+func siteOf(c *C.gw_site) *rt.Site {
+	check(rt.CheckVersion(int(c.version)))
+	cache := (*uintptr)(unsafe.Pointer(&c.cache))
+	if atomic.LoadUintptr(cache) == 0 {
+		if handle := cgo.NewHandle(rt.ReadSite(unsafe.Pointer(c))); !atomic.CompareAndSwapUintptr(cache, 0, uintptr(handle)) {
+			handle.Delete()
+		}
+	}
+	return cgo.Handle(atomic.LoadUintptr(cache)).Value().(*rt.Site)
+}
+
+//export gw_go_execute
+func gw_go_execute(self *C.gw_thread, c *C.gw_site) {
+	defer contain()
+	site, t := siteOf(c), threadOf(self)
+	stack := unsafe.Slice((*rt.Value)(unsafe.Pointer(self.values)), self.value_count)
+	self.value_count -= C.int(c.value_count)
+	t.FloatMode = uint64(self.float_mode)
+	check(t.Execute(site, stack[self.value_count:]))
+}
+
+//export gw_go_device_address
+func gw_go_device_address(self *C.gw_thread, operand int32) uintptr {
+	defer contain()
+	return threadOf(self).DeviceAddress(int(operand))
+}
+
+//export gw_go_halt
+func gw_go_halt(context *C.gw_context) {
+	defer contain()
+	cpu.Halt((*device.Context)(unsafe.Pointer(context)))
+}
+
+//export gw_go_forget
+func gw_go_forget(state uintptr) { cgo.Handle(state).Delete() }
+
+//export gw_go_finish
+func gw_go_finish() {
+	defer contain()
+	check(process.Load().Finish())
+}
+
+//export gw_go_print_devices
+func gw_go_print_devices() int32 {
+	if err := rt.PrintDevices(os.Stdout); err != nil {
+		return int32(rt.Report(os.Stderr, err))
+	}
+	return 0
+}

@@ -1,0 +1,112 @@
+/* Each thread's stack of values, and the entry points of host.h. */
+#define _GNU_SOURCE
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "_cgo_export.h"
+#include "floatmode.h"
+
+/* gfortran's backtrace needs more than the signal stack that Go would provide. */
+enum { SIGNAL_STACK_SIZE = 256 << 10 };
+
+static _Thread_local gw_thread thread;
+static _Thread_local int known;
+static pthread_key_t departure;
+
+static void depart(void *unused) {
+  (void)unused;
+  if (thread.state) gw_go_forget(thread.state);
+  if (thread.signal_stack) sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
+  free(thread.signal_stack);
+  free(thread.values);
+  thread = (gw_thread){0};
+  known = 0;
+}
+
+__attribute__((constructor)) static void watch_departures(void) { pthread_key_create(&departure, depart); }
+
+static void arrive(void) {
+  known = 1;
+  thread.is_main = syscall(SYS_gettid) == getpid();
+  pthread_setspecific(departure, &thread);
+  stack_t current;
+  if (!sigaltstack(NULL, &current) && current.ss_flags & SS_DISABLE && (thread.signal_stack = malloc(SIGNAL_STACK_SIZE)))
+    sigaltstack(&(stack_t){.ss_sp = thread.signal_stack, .ss_size = SIGNAL_STACK_SIZE}, NULL);
+}
+
+/* Objects declare their variables as they load, when Go need not be running yet. */
+static gw_declared *_Atomic untaken;
+static atomic_int declared_count;
+
+void gangway_declare(gw_declared *declared) {
+  declared->next = untaken;
+  while (!atomic_compare_exchange_weak(&untaken, &declared->next, declared)) continue;
+  declared_count++;
+}
+
+gw_declared *gw_take_declared(void) { return atomic_exchange(&untaken, NULL); }
+
+/* Go's own arithmetic must neither trap under -ffpe-trap nor leave flags raised. */
+gw_thread *gw_enter(const char *routine) {
+  if (!known) arrive();
+  gw_thread *self = &thread;
+  self->routine = routine;
+  self->declared_count = declared_count;
+  self->float_mode = gw_float_mode();
+  gw_set_float_mode(GW_DEFAULT_FLOAT_MODE);
+  return self;
+}
+
+void gw_leave(gw_thread *const *self) { gw_set_float_mode((*self)->float_mode); }
+
+void gw_decode(gw_value *value, const gw_any *variable) {
+  enum { CHARACTER = 6 };
+  value->address = variable->address;
+  value->span = variable->span;
+  value->rank = variable->rank;
+  /* For a polymorphic variable the descriptor has the declared type's size. */
+  if (variable->type_code != CHARACTER)
+    value->element_size = variable->type ? variable->type->size : 0;
+  else
+    value->element_size = variable->length > 0 ? variable->length * (gw_i8)variable->type->size : variable->element_length;
+  for (int i = 0; i < variable->rank; i++) value->dims[i] = variable->dims[i];
+}
+
+static gw_value *push(void) {
+  gw_thread *self = &thread;
+  if (self->value_count == self->value_capacity) {
+    self->value_capacity = 2 * self->value_capacity + 32;
+    self->values = realloc(self->values, self->value_capacity * sizeof *self->values);
+    if (!self->values) gw_fail("gangway", "the host is out of memory");
+  }
+  return &self->values[self->value_count++];
+}
+
+void gangway_push_variable_(const gw_any *variable) { gw_decode(push(), variable); }
+
+void gangway_push_absent_(void) { push()->address = NULL; }
+
+void gangway_push_integer_(gw_i8 n) { push()->integer = n; }
+
+void gangway_execute(gw_site *site) {
+  GW_ENTER(NULL);
+  gw_go_execute(self, site);
+}
+
+gw_i8 gangway_device_address_(gw_i4 operand) {
+  GW_ENTER(NULL);
+  return gw_go_device_address(self, operand);
+}
+
+void gangway_kernel_stop(const gw_context *context) {
+  gw_set_float_mode(GW_DEFAULT_FLOAT_MODE);
+  gw_go_halt((gw_context *)context);
+  __builtin_unreachable();
+}
+
+/* Lists the devices and returns an exit status. */
+int gangway_print_devices(void) { return gw_go_print_devices(); }

@@ -1,0 +1,192 @@
+package cuda
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"unsafe"
+
+	"gangway/internal/rt/device"
+	"gangway/internal/rt/native"
+)
+
+// maxGuessedWaves bounds a grid whose size is a guess, in multiples of a full card.
+const maxGuessedWaves = 256
+
+type stream struct {
+	gpu           *gpu
+	handle, event uintptr
+
+	scratch, partials, arrivals buffer
+
+	// The channel's head is in device memory, for its atomics. Its records are in
+	// the host's, where they outlive a trap.
+	channel buffer
+	records uintptr
+
+	args       []uint64   // of the launch under way, kept here so that they cannot move
+	parameters [1]uintptr // points to args
+}
+
+// buffer is device memory that the stream keeps.
+type buffer struct {
+	address uintptr
+	size    int64
+}
+
+// grow makes a buffer hold at least size bytes, of any contents.
+func (s *stream) grow(b *buffer, size int64) error {
+	if size <= b.size {
+		return nil
+	}
+	if b.address != 0 {
+		if err := s.synchronize(); err != nil {
+			return err
+		}
+		s.gpu.Free(b.address, b.size)
+		*b = buffer{}
+	}
+	address, err := s.gpu.Alloc(size)
+	if err != nil {
+		return fmt.Errorf("%w for %d bytes of private and temporary arrays", err, size)
+	}
+	*b = buffer{address, rounded(size)}
+	return nil
+}
+
+// blocks is the size of the grid to launch.
+func blocks(grid device.Grid, resident int64, allAtOnce bool) int64 {
+	n := max(grid.Blocks, 1)
+	if grid.Kind == device.GridGuessed {
+		n = min(max(n, resident), maxGuessedWaves*resident)
+	}
+	if allAtOnce {
+		n = min(n, resident)
+	}
+	return min(n, math.MaxInt32)
+}
+
+func (s *stream) Launch(l *device.Launch) error {
+	functions := l.Code.([]function)
+	if err := s.provide(l, functions); err != nil {
+		return err
+	}
+	s.args = l.Args
+	s.parameters[0] = uintptr(unsafe.Pointer(&s.args[0]))
+	for i, f := range functions {
+		kernel := &l.Program.Kernels[i]
+		launch := cuLaunchKernel
+		if kernel.Cooperative {
+			launch = cuLaunchCooperativeKernel
+		}
+		status := s.gpu.status(launch, &native.Args{
+			f.handle, uintptr(blocks(l.Grids[i], f.resident, kernel.PartialBytes > 0 || kernel.Cooperative)), 1, 1,
+			uintptr(kernel.BlockThreads), 1, 1, 0, s.handle, uintptr(unsafe.Pointer(&s.parameters)),
+		})
+		if status != 0 {
+			return s.gpu.check(launch, status)
+		}
+	}
+	return nil
+}
+
+// provide gives a launch the memory that its context names.
+func (s *stream) provide(l *device.Launch, functions []function) error {
+	var partials int64
+	for i, f := range functions {
+		partials = max(partials, l.Program.Kernels[i].PartialBytes*blocks(l.Grids[i], f.resident, true))
+	}
+	if err := s.grow(&s.partials, partials); err != nil {
+		return err
+	}
+	if err := s.grow(&s.scratch, l.ScratchBytes); err != nil {
+		return err
+	}
+	if s.arrivals.address == 0 {
+		if err := s.grow(&s.arrivals, smallestBlock); err != nil {
+			return err
+		}
+		if err := s.Zero(s.arrivals.address, s.arrivals.size); err != nil {
+			return err
+		}
+	}
+	if l.Program.Sends && s.records == 0 {
+		if err := s.openChannel(); err != nil {
+			return err
+		}
+	}
+	context := l.Context()
+	context.Channel, context.Scratch = s.channel.address, s.scratch.address
+	context.Partials, context.Arrivals = s.partials.address, s.arrivals.address
+	return nil
+}
+
+const channelHeadSize = unsafe.Sizeof(device.Channel{})
+
+func (s *stream) openChannel() error {
+	if err := s.grow(&s.channel, int64(channelHeadSize)); err != nil {
+		return err
+	}
+	capacity := s.gpu.card.platform.ChannelSize
+	var err error
+	if s.records, err = s.gpu.pinned(capacity); err != nil {
+		return fmt.Errorf("%w for %d bytes of output", err, capacity)
+	}
+	return s.resetChannel(capacity)
+}
+
+// resetChannel empties a channel of which some bytes are in use.
+func (s *stream) resetChannel(used int64) error {
+	clear(native.Bytes(s.records, used))
+	head := &device.Channel{Capacity: s.gpu.card.platform.ChannelSize, Data: s.records}
+	return s.gpu.call(cuMemcpyHtoDAsync, s.channel.address, uintptr(unsafe.Pointer(head)), channelHeadSize, s.handle)
+}
+
+func (s *stream) synchronize() error {
+	return s.gpu.check(cuStreamSynchronize, s.gpu.status(cuStreamSynchronize, &native.Args{s.handle}))
+}
+
+func (s *stream) Wait() (device.Output, error) {
+	err := s.synchronize()
+	if s.records == 0 || err == nil && *native.At[uint32](s.records) == 0 {
+		return device.Output{}, err
+	}
+	capacity := s.gpu.card.platform.ChannelSize
+	head := &device.Channel{Used: capacity} // after a fault, all must be searched
+	if err == nil {
+		err = s.gpu.call(cuMemcpyAsync, uintptr(unsafe.Pointer(head)), s.channel.address, channelHeadSize, s.handle)
+	}
+	if err == nil {
+		err = s.synchronize()
+	}
+	used := min(head.Used, capacity)
+	output := device.Output{Records: bytes.Clone(native.Bytes(s.records, used)), Overflowed: head.Used > capacity}
+	if err != nil {
+		// The count is lost with the device, so a channel that is nearly full has to tell.
+		output.Overflowed = len(bytes.TrimRight(output.Records, "\x00")) > int(capacity)-512
+		clear(native.Bytes(s.records, used))
+		return output, err
+	}
+	return output, s.resetChannel(used)
+}
+
+func (s *stream) Idle() bool {
+	return s.gpu.status(cuStreamQuery, &native.Args{s.handle}) != statusNotReady
+}
+
+func (s *stream) Follow(other device.Stream) error {
+	o := other.(*stream)
+	if err := o.gpu.call(cuEventRecord, o.event, o.handle); err != nil {
+		return err
+	}
+	return s.gpu.call(cuStreamWaitEvent, s.handle, o.event, 0)
+}
+
+func (s *stream) Zero(address uintptr, size int64) error {
+	return s.gpu.call(cuMemsetD8Async, address, 0, uintptr(size), s.handle)
+}
+
+func (s *stream) Copy(peer device.Device, to, from uintptr, size int64) error {
+	s.gpu.card.reach(peer.(*gpu).card)
+	return s.gpu.call(cuMemcpyAsync, to, from, uintptr(size), s.handle)
+}

@@ -1,0 +1,21 @@
+// Package rt carries out OpenACC directives and routines on devices.
+//
+//	site.go, program.go   a directive's description, read once from the object
+//	runtime.go, choose.go the devices, and how the environment picks them
+//	thread.go             a thread's current device, and the dispatch of directives
+//	item.go               an operand resolved to addresses
+//	present.go, data.go   the present table, and entering and leaving data
+//	attach.go, update.go  pointers within mapped data; update and host_data
+//	declare.go            module variables that every device holds
+//	step.go, queue.go     ordering between queues, and work in the background
+//	launch.go             compute regions
+//	routines*.go          the acc_* routines
+//
+// A directive holds its device's lock from start to finish, so it sees the present
+// table and the synchronous queue alone. Waits do not take that lock, nor does work
+// in the background. A queue's lock is taken after the device's and is never held
+// for long. Kernel output is written with no lock held.
+//
+// Every error is fatal to the program. It is returned to the entry point, worded
+// for the user, and leaves the state fit only for Runtime.Abandon.
+package rt

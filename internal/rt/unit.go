@@ -1,0 +1,128 @@
+package rt
+
+import (
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"gangway/internal/rt/device"
+)
+
+// maxQueues is how many queues a device has. Further queue numbers share them.
+const maxQueues = 32
+
+// unit is a device with its present table and queues.
+type unit struct {
+	runtime *Runtime
+	group   *group
+	number  int
+
+	// These are set by start.
+	starting sync.Once
+	startErr error
+	started  atomic.Bool
+	device.Device
+	device.Properties
+	sync *queue
+
+	mu     sync.Mutex // held for the whole of a directive
+	table  table
+	codes  map[variant]device.Code
+	launch device.Launch // reused, to spare allocations
+
+	queueMu  sync.Mutex
+	numbered map[int64]*queue
+	queues   atomic.Pointer[[]*queue] // the asynchronous ones; only ever extended
+
+	garbage   atomic.Int64 // the cost of the blocks that queues have yet to free
+	snapshots atomic.Int64 // the bytes that backlogs have yet to upload
+}
+
+type variant struct {
+	program *program
+	facts   uint32
+}
+
+// start starts the device, or waits for the start that is under way.
+func (u *unit) start() error {
+	u.starting.Do(func() {
+		u.Properties = u.group.Describe(u.number)
+		u.codes, u.numbered = map[variant]device.Code{}, map[int64]*queue{}
+		var err error
+		if u.Device, err = u.group.Start(u.number); err == nil {
+			u.sync, err = u.newQueue()
+		}
+		if err != nil {
+			u.startErr = fmt.Errorf("device %d (%s) does not start: %w", u.number, u.Name, err)
+		}
+		u.started.Store(err == nil)
+	})
+	return u.startErr
+}
+
+func (u *unit) newQueue() (*queue, error) {
+	q := &queue{unit: u}
+	q.changed.L, q.drainJob = &q.mu, q.drain
+	var err error
+	q.stream, err = u.NewStream(func(sent device.Output) {
+		// A synchronous kernel has taken the thread that would report this with it.
+		if err := q.halted(sent); q == u.sync {
+			u.runtime.options.Die(err)
+		}
+	})
+	return q, err
+}
+
+func (u *unit) allQueues() []*queue {
+	if queues := u.queues.Load(); queues != nil {
+		return *queues
+	}
+	return nil
+}
+
+// existingQueue returns the queue for a number, or nil if it has never been used.
+func (u *unit) existingQueue(number int64) *queue {
+	if !u.started.Load() {
+		return nil
+	}
+	u.queueMu.Lock()
+	defer u.queueMu.Unlock()
+	return u.numbered[number]
+}
+
+// queue returns the queue for a number, on a device that has started.
+func (u *unit) queue(number int64) (*queue, error) {
+	// Queued kernels that worked in place would outlive the variables that they use.
+	if number == AsyncSync || u.SharesMemory || u.runtime.options.Synchronous {
+		return u.sync, nil
+	}
+	u.queueMu.Lock()
+	defer u.queueMu.Unlock()
+	if q := u.numbered[number]; q != nil {
+		return q, nil
+	}
+	queues := u.allQueues()
+	if len(queues) < maxQueues {
+		q, err := u.newQueue()
+		if err != nil {
+			return nil, err
+		}
+		extended := append(queues[:len(queues):len(queues)], q)
+		u.queues.Store(&extended)
+	}
+	q := u.allQueues()[len(u.numbered)%maxQueues]
+	u.numbered[number] = q
+	return q, nil
+}
+
+// load returns a program's code for this device. The lock is held.
+func (u *unit) load(p *program, facts uint32) (device.Code, error) {
+	if code, ok := u.codes[variant{p, facts}]; ok {
+		return code, nil
+	}
+	code, err := u.Load(&p.Program, facts)
+	if err == nil {
+		u.codes[variant{p, facts}] = code
+	}
+	return code, err
+}
