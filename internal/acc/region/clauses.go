@@ -237,7 +237,7 @@ func (a *analyzer) checkListed(item *listed) bool {
 }
 
 // merge folds item into an earlier clause that maps the same data, so that
-// copyin(a) copyout(a) is copy(a) in whichever order the runtime takes them.
+// copyin(a) copyout(a) is copy(a) and counts as one reference.
 func merge(items []*listed, item *listed) bool {
 	mapping := []DataAction{Create, Copyin, Copyout, Copy} // the index has a bit for each direction
 	for _, earlier := range items {
@@ -251,18 +251,7 @@ func merge(items []*listed, item *listed) bool {
 	return false
 }
 
-// addOperands adds items to s. A component is attached only to a holder that is there
-// already, so holders go first, and last where data leaves the device.
 func (a *analyzer) addOperands(s *Site, items []*listed) {
-	items = slices.Clone(items)
-	if s.Kind != UpdateSite && s.Kind != HostDataSite {
-		slices.SortStableFunc(items, func(x, y *listed) int {
-			if s.Kind == ExitDataSite {
-				x, y = y, x
-			}
-			return len(x.path) - len(y.path)
-		})
-	}
 	for _, item := range items {
 		var flags []Flag
 		if item.zero {
@@ -285,10 +274,10 @@ func (a *analyzer) addOperands(s *Site, items []*listed) {
 // describe returns the remark for one operand.
 func describe(kind SiteKind, action DataAction, name string) string {
 	text := fmt.Sprintf("%s(%s)", clauseName(action), name)
-	switch {
-	case kind == ExitDataSite:
+	switch kind {
+	case ExitDataSite:
 		return "exit data " + text
-	case kind == EnterDataSite:
+	case EnterDataSite:
 		text = "enter data " + text
 	}
 	if slices.Contains([]DataAction{Copy, Copyin, Copyout, Create}, action) {

@@ -85,15 +85,21 @@ func (c *Compute) fallback() string {
 
 // Finish gives each input its operand, now that the scheduler has set its Use.
 func (c *Compute) Finish(remarks *diag.Remarks, errs *diag.List) {
-	inputs := c.Lowered.Inputs
-	c.site.InputOperands = make([]int, len(inputs))
-	// Written data goes first, so that it is what gets mapped if two inputs are aliases.
-	for _, written := range []bool{true, false} {
-		for i, in := range inputs {
-			if writes(in) == written {
-				c.checkDefaultNone(in, c.inputs[i], errs)
-				c.site.InputOperands[i] = slices.Index(c.site.Operands, c.operand(i, remarks))
-			}
+	s, inputs := c.site, c.Lowered.Inputs
+	s.InputOperands = make([]int, len(inputs))
+	for i, v := range c.inputs {
+		if v != nil {
+			c.checkDefaultNone(inputs[i], v, errs)
+			operand := c.operand(inputs[i], v, remarks)
+			s.InputOperands[i] = slices.Index(s.Operands, operand)
+		}
+	}
+	for i, v := range c.inputs {
+		if v == nil {
+			s.InputOperands[i] = len(s.Operands)
+			s.addValue(inputs[i].Name, s.ValueCount)
+			s.Temporaries = append(s.Temporaries, integerText(c.Lowered.Sources[i].Syntax))
+			s.ValueCount++
 		}
 	}
 }
@@ -104,7 +110,7 @@ func (c *Compute) SetRegion(name string) { c.site.Region = name }
 func writes(in *ir.Input) bool { return in.Use == ir.ReadWrite || in.Use == ir.Result }
 
 func (c *Compute) checkDefaultNone(in *ir.Input, v *variable, errs *diag.List) {
-	if v == nil || c.fallback() != "none" || in.Use == ir.Unused || in.Sharing == ir.FirstPrivate || in.Sharing == ir.Private ||
+	if c.fallback() != "none" || in.Use == ir.Unused || in.Sharing == ir.FirstPrivate || in.Sharing == ir.Private ||
 		v.symbol.Kind == sema.NamedConstant || c.isNamed(v) || slices.ContainsFunc(c.reduced, v.same) {
 		return
 	}
@@ -117,19 +123,13 @@ func (c *Compute) checkDefaultNone(in *ir.Input, v *variable, errs *diag.List) {
 		WithNote(c.site.Pos, "the region starts here"))
 }
 
-// operand returns the operand that feeds input i, adding it if no clause did.
-func (c *Compute) operand(i int, remarks *diag.Remarks) *Operand {
-	in, v, s := c.Lowered.Inputs[i], c.inputs[i], c.site
-	bare := func(value int) *Operand {
-		s.Operands = append(s.Operands, &Operand{Name: in.Name, Action: Value, Value: value, Holder: None})
-		return s.Operands[len(s.Operands)-1]
-	}
+// operand returns the operand that feeds an input, adding it if no clause did.
+func (c *Compute) operand(in *ir.Input, v *variable, remarks *diag.Remarks) *Operand {
+	s := c.site
 	switch {
-	case v == nil:
-		return bare(s.pushInteger(integerText(c.Lowered.Sources[i].Syntax)))
 	case in.Use == ir.Unused && in.Var != nil && v.guards == nil:
 		// Taking a loop index's address would slow the host's own loops over it.
-		return bare(s.pushAbsent())
+		return s.addValue(in.Name, s.pushAbsent())
 	case in.Use == ir.Unused && in.Var == nil:
 		return s.add(v, Shape)
 	case in.Use == ir.Unused || in.Use == ir.ByValue:

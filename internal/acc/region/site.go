@@ -67,7 +67,9 @@ type Site struct {
 	Pure      bool // it is called from a pure procedure or a do concurrent loop
 	Flags     []Flag
 	Pushes    []*Push
-	// ValueCount is the number of values in Pushes.
+	// Temporaries are integer expressions that are pushed last, as variables that live until the site returns.
+	Temporaries []string
+	// ValueCount is the number of values in Pushes and Temporaries.
 	ValueCount                      int
 	Async, DeviceNumber, DeviceType int
 	Waits                           []int
@@ -211,6 +213,13 @@ func (s *Site) add(v *variable, action DataAction, flags ...Flag) *Operand {
 		}
 	}
 	s.push(p)
+	s.Operands = append(s.Operands, o)
+	return o
+}
+
+// addValue appends an operand for a scalar that has been pushed.
+func (s *Site) addValue(name string, position int) *Operand {
+	o := &Operand{Name: name, Action: Value, Value: position, Holder: None}
 	s.Operands = append(s.Operands, o)
 	return o
 }

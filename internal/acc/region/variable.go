@@ -162,7 +162,7 @@ func (v *variable) follow(d *sema.Designator, root *syntax.Ident, inquire func(s
 		}
 	}
 	v.text = syntax.Format(prefix)
-	if size, ok := v.typ.Size(); ok && (!v.typ.Class || v.rank == 0) {
+	if size, ok := v.typ.Size(); ok && !v.typ.Class {
 		v.elementSize = size
 	}
 	return nil

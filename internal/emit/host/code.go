@@ -70,9 +70,9 @@ func (c *code) open(format string, args ...any) *code {
 	return c
 }
 
-func (c *code) close(format string, args ...any) *code {
+func (c *code) close(text string) *code {
 	c.depth--
-	return c.add(format, args...)
+	return c.add("%s", text)
 }
 
 // next closes one branch and opens another.
@@ -123,7 +123,14 @@ func (c *code) calls(sites ...*region.Site) []statement {
 		if !slices.Contains(c.needs.sites[i], entry) {
 			c.needs.sites[i] = append(c.needs.sites[i], entry)
 		}
+		for n, value := range s.Temporaries {
+			name := fmt.Sprintf("%svalue%d", c.prefix, n+1)
+			c.open("associate (%s => %s)", name, value).push(&region.Push{Variable: name}, s.Pure)
+		}
 		c.add("call %s()", entry)
+		for range s.Temporaries {
+			c.close("end associate")
+		}
 	}
 	return c.statements
 }

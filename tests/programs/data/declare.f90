@@ -1,0 +1,74 @@
+! Declared data lives as long as its procedure, its block, or on every device the program.
+! devices: 2
+module declared
+  implicit none
+  private
+  public :: table, grown, scale, use_hidden
+  integer :: table(3) = [1, 2, 3], hidden(2) = [40, 2]
+  integer, allocatable :: grown(:), scale
+  !$acc declare copyin(table, hidden) create(grown, scale)
+contains
+  integer function use_hidden() result(s)
+    !$acc serial present(hidden) copyout(s)
+    s = hidden(1) + hidden(2)
+    !$acc end serial
+  end function use_hidden
+end module declared
+
+program declare
+  use openacc
+  use declared
+  implicit none
+  integer, allocatable :: other(:)
+  integer :: a(3), device, i
+  integer :: in_common(2)
+  common /block/ in_common
+  !$acc declare create(/block/)
+
+  do device = 0, 1
+    !$acc set device_num(device)
+    if (.not. (acc_is_present(table) .and. acc_is_present(in_common))) error stop 'static data'
+    if (use_hidden() /= 42) error stop 'a private variable'
+    grown = [(i, i = 1, 4 + 100*device)]
+    scale = 10
+    !$acc update device(grown, scale)
+    !$acc parallel loop default(present)
+    do i = 1, 3
+      grown(i) = scale*grown(i) + table(i)
+    end do
+    if (grown(3) /= 3) error stop 'copied back too early'
+    !$acc update self(grown)
+    if (any(grown(:4) /= [11, 22, 33, 4])) error stop 'allocation by assignment'
+    call move_alloc(grown, other)
+    if (acc_is_present(other)) error stop 'no longer declared'
+  end do
+
+  a = 1
+  call procedure_data(a, .true.)
+  call procedure_data(a, .false.)
+  if (any(a /= 7) .or. acc_is_present(a)) error stop 'procedure'
+  block
+    integer :: local(3)
+    !$acc declare create(local)
+    if (.not. acc_is_present(local)) error stop 'block'
+  end block
+  print '(a)', 'ok'
+contains
+  subroutine procedure_data(x, early)
+    integer, intent(inout) :: x(3)
+    logical, intent(in) :: early
+    integer, allocatable :: work(:)
+    integer :: step(3)
+    !$acc declare copy(x) device_resident(step) create(work)
+    if (.not. allocated(work)) allocate (work(3))
+    !$acc kernels present(x, step, work)
+    step = 1
+    work = 2
+    !$acc end kernels
+    !$acc kernels present(x, step, work)
+    x = x + step + work
+    !$acc end kernels
+    if (early) return
+    deallocate (work)
+  end subroutine procedure_data
+end program declare
