@@ -84,6 +84,16 @@ GW_INTEGER_KIND(i8, gw_i8, gw_u8, 64)
     T r = gw_mod_##S(x, y); \
     return r == 0 ? gw_sign_##S(0, y) : (r < 0) != (y < 0) ? r + y : r; \
   } \
+  /* The sine of x degrees plus some right angles; exact at their multiples. */ \
+  GW_FN T gw_turned_sine_##S(T x, gw_i4 quarters) { \
+    T turn = gw_mod_##S(x, 360), whole = gw_anint_##S(turn / 90); \
+    T rest = (turn - 90 * whole) * (T)0.017453292519943295769; \
+    quarters += whole == whole ? (gw_i4)whole : 0; \
+    T sine = quarters & 1 ? gw_cos_##S(rest) : gw_sin_##S(rest); \
+    return quarters & 2 ? 0 - sine : sine; \
+  } \
+  GW_FN T gw_sind_##S(T x) { return gw_turned_sine_##S(x, 0); } \
+  GW_FN T gw_cosd_##S(T x) { return gw_turned_sine_##S(x, 1); } \
   GW_FN T gw_powi_##S(T x, gw_i8 n) { \
     gw_u8 m = n < 0 ? -(gw_u8)n : (gw_u8)n; \
     T r = m & 1 ? x : 1; \

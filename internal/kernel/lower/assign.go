@@ -11,6 +11,9 @@ import (
 func (u *unit) store(to, from ir.Expr) {
 	switch to := to.(type) {
 	case *text:
+		if to.holder == nil {
+			panic(notVariable(u.pos))
+		}
 		u.storeText(to, from.(*text))
 	case ir.Place:
 		u.set(to, from)
@@ -22,8 +25,12 @@ func (u *unit) store(to, from ir.Expr) {
 			u.store(z, makeComplex(z.Type(), realPart(z), from))
 		}
 	default:
-		panic(diag.Errorf(u.pos, "this assigns something that is not a variable"))
+		panic(notVariable(u.pos))
 	}
+}
+
+func notVariable(pos diag.Pos) *diag.Diagnostic {
+	return diag.Errorf(pos, "this assigns something that is not a variable")
 }
 
 // assignment resolves an assignment statement.

@@ -19,7 +19,7 @@ func (u *unit) arrayConstructor(e *sema.ArrayConstructor) value {
 		}
 		return list(e.Of, items)
 	}
-	if loop, ok := e.Items[0].(*sema.ImpliedDo); ok && len(e.Items) == 1 && len(loop.Items) == 1 && !isArray(loop.Items[0]) && fitsRegister(e.Of) {
+	if loop := simpleLoop(e.Items); loop != nil && fitsRegister(e.Of) {
 		a := u.impliedLoop(loop, u.once)
 		return value{typ: e.Of, extents: []ir.Expr{ir.Trips(a.first, a.last, a.step)}, at: func(pos []ir.Expr) ir.Expr {
 			index := ir.Cast(add(mul(pos[0], a.step), a.first), a.index.Of)
@@ -48,6 +48,16 @@ func (u *unit) arrayConstructor(e *sema.ArrayConstructor) value {
 	})
 	u.unstable = outer
 	return result
+}
+
+// simpleLoop returns the implied loop over one scalar that is all of items, or nil.
+func simpleLoop(items []sema.Expr) *sema.ImpliedDo {
+	if len(items) == 1 {
+		if loop, ok := items[0].(*sema.ImpliedDo); ok && len(loop.Items) == 1 && loop.Items[0].Rank() == 0 {
+			return loop
+		}
+	}
+	return nil
 }
 
 func (u *unit) impliedLoop(loop *sema.ImpliedDo, lower func(sema.Expr) ir.Expr) axis {

@@ -86,6 +86,7 @@ func (l *Lowerer) settle(scope *sema.Scope, pos diag.Pos, pass func(*unit)) *uni
 			components:  map[*ir.Array]*sema.Component{},
 			fixedShape:  set[*ir.Array]{},
 			descriptors: set[*ir.Element]{},
+			declaring:   set[*sema.Symbol]{},
 			shared:      map[*sema.Equivalence]*ir.Array{},
 			pointers:    map[*sema.Symbol]*pointer{},
 		}

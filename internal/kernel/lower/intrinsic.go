@@ -3,6 +3,7 @@ package lower
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"gangway/internal/diag"
 	"gangway/internal/fortran/sema"
@@ -64,7 +65,7 @@ func absentArgument(e *sema.IntrinsicCall, d *sema.Designator) *diag.Diagnostic 
 var (
 	realFunctions = []string{
 		"log10", "asin", "acos", "atan", "asinh", "acosh", "atanh", "erf", "erfc", "gamma", "log_gamma",
-		"bessel_j0", "bessel_j1", "bessel_y0", "bessel_y1", "atan2", "hypot", "fraction", "spacing", "rrspacing", "aint", "anint",
+		"sind", "cosd", "bessel_j0", "bessel_j1", "bessel_y0", "bessel_y1", "atan2", "hypot", "fraction", "spacing", "rrspacing", "aint", "anint",
 	}
 	complexFunctions = []string{"sqrt", "exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh"}
 )
@@ -112,10 +113,9 @@ func numeric(name string, t ir.Type, x []ir.Expr) ir.Expr {
 	return nil
 }
 
-// floating applies an intrinsic that looks into the representation of a real, or returns nil.
+// floating applies an intrinsic that takes only reals, or returns nil.
 func floating(name string, x []ir.Expr) ir.Expr {
 	a, t := x[0], x[0].Type()
-	isNaN := compare(ir.Ne, a, a)
 	switch name {
 	case "exponent":
 		return helper(name, ir.Int4, a)
@@ -125,8 +125,14 @@ func floating(name string, x []ir.Expr) ir.Expr {
 		return helper("scale", t, helper("fraction", t, a), ir.Cast(x[1], ir.Int4))
 	case "nearest":
 		return helper("next", t, a, helper("sign", t, number(t, math.Inf(1)), ir.Cast(x[1], t)))
+	case "tand":
+		return &ir.Binary{Op: ir.Div, X: helper("sind", t, a), Y: helper("cosd", t, a)}
+	case "asind", "acosd", "atand", "atan2d":
+		return &ir.Binary{Op: ir.Mul, X: helper(strings.TrimSuffix(name, "d"), t, x...), Y: number(t, 180/math.Pi)}
+	case "ieee_copy_sign":
+		return helper("sign", t, a, ir.Cast(x[1], t))
 	case "isnan", "ieee_is_nan":
-		return isNaN
+		return compare(ir.Ne, a, a)
 	case "ieee_is_finite":
 		return compare(ir.Le, helper("abs", t, a), huge(t))
 	}

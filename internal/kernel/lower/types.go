@@ -142,7 +142,11 @@ func (u *unit) constant(c *sema.Constant) value {
 	}
 	array := &ir.Array{Name: name, Elem: elem, Base: &ir.Data{Bytes: encode(c)}, Dims: ir.Packed(dims)}
 	u.fixedShape[array] = true
-	v := u.whole(array, c.Of, constantLength(c.Of))
+	length := constantLength(c.Of)
+	if length == nil {
+		length = u.declaredLength(c.Of) // of an empty array
+	}
+	v := u.whole(array, c.Of, length)
 	v.contiguous = true
 	return v
 }

@@ -23,6 +23,7 @@ type unit struct {
 
 	bound       map[key]value // what variables stand for here; a region's inputs are apart
 	arguments   map[*sema.Symbol]passed
+	declaring   set[*sema.Symbol] // those whose bounds are being evaluated
 	pointers    map[*sema.Symbol]*pointer
 	symbols     map[*ir.Var]*sema.Symbol
 	components  map[*ir.Array]*sema.Component // the views of array components

@@ -44,6 +44,11 @@ func (u *unit) declare(sym *sema.Symbol) value {
 	case linkName(sym) != "":
 		v = u.global(sym)
 	case u.owns(sym):
+		if u.declaring[sym] {
+			panic(unsupported(sym.Pos, "a bound or a length of %s that asks about %[1]s itself", sym.Name).WithHelp("repeat the expression instead"))
+		}
+		u.declaring[sym] = true
+		defer delete(u.declaring, sym)
 		u.facts.list(&u.facts.declared, sym)
 		v = u.own(sym)
 	default:
@@ -60,6 +65,8 @@ func (u *unit) own(sym *sema.Symbol) value {
 		return u.dummy(sym, arg)
 	}
 	switch {
+	case sym.Type.Category == sema.Character && sym.Type.LenKind == sema.AssumedLen:
+		panic(unsupported(sym.Pos, "the assumed length of %s, which is not an argument,", sym.Name).WithHelp("give it a length"))
 	case sym.Has(sema.Save):
 		return u.savedLocal(sym)
 	case sym.Has(sema.Allocatable):
@@ -108,7 +115,9 @@ func (u *unit) savedLocal(sym *sema.Symbol) value {
 	}
 	initial := *must(sym.Initial())
 	initial.Name = sym
-	return u.constant(&initial)
+	v := u.constant(&initial)
+	v.isVariable = true // so that a callee that writes it is noticed
+	return v
 }
 
 // equivalenced returns a local variable as a view of the bytes that it shares.
