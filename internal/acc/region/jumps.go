@@ -49,8 +49,8 @@ func (c *jumpChecker) walk(stmts []syntax.Stmt) {
 		}
 		switch s.(type) {
 		case *syntax.Exit, *syntax.Cycle:
-			if i := leaves(s, c.enclosing); i >= 0 && c.innermost(i+1) != nil {
-				c.refuse(s, "out of", c.innermost(i+1))
+			if i := leaves(s, c.enclosing); i >= 0 && c.innermost(i) != nil {
+				c.refuse(s, "out of", c.innermost(i))
 			}
 		case *syntax.Return:
 			if construct, ok := within.(*directive.Construct); ok && construct.Directive.Kind.Compute() != "" {

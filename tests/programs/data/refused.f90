@@ -13,6 +13,11 @@ subroutine jumps(a, n)
     !$acc end data
   end do
 20 continue
+  scratch: block
+    integer :: b(4)
+    !$acc declare create(b)
+    if (n == 3) exit scratch             ! ERROR: branches out of a block with a declare
+  end block scratch
 end subroutine jumps
 
 subroutine operands(any_rank, a, m, text)
