@@ -1,0 +1,70 @@
+package ranges
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+)
+
+func randomRange(random *rand.Rand) Range {
+	return Of(uintptr(random.IntN(500)), int64(random.IntN(20)))
+}
+
+func TestTreeAgainstList(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var tree Tree[Range]
+	var list []Range
+	for range 5000 {
+		r := randomRange(random)
+		var got, want []Range
+		for _, known := range list {
+			if known.Overlaps(r) {
+				want = append(want, known)
+			}
+		}
+		for _, value := range tree.Overlapping(r) {
+			got = append(got, value)
+		}
+		if !slices.Equal(got, want) || len(want) > 0 && tree.First(r) != want[0] {
+			t.Fatalf("%v overlaps %v, want %v", r, got, want)
+		}
+		if len(want) > 0 {
+			tree.Delete(want[0])
+			list = slices.DeleteFunc(list, func(known Range) bool { return known == want[0] })
+		} else if !r.Empty() {
+			tree.Insert(r, r)
+			list = append(list, r)
+			slices.SortFunc(list, func(a, b Range) int { return int(a.Start) - int(b.Start) })
+		}
+	}
+}
+
+func TestSetAgainstList(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	var set Set
+	var list []Range
+	for i := range 5000 {
+		if i%40 == 0 {
+			set.Clear()
+			list = nil
+		}
+		r := randomRange(random)
+		if got, want := set.Overlaps(r), slices.ContainsFunc(list, r.Overlaps); got != want {
+			t.Fatalf("%v overlaps %v: %v", r, list, got)
+		}
+		set.Add(r)
+		list = append(list, r)
+	}
+}
+
+func TestScatteredSetForgetsNothing(t *testing.T) {
+	var set Set
+	for i := range uintptr(3 * maxPieces) {
+		set.Add(Of(10*i, 1))
+	}
+	for i := range uintptr(3 * maxPieces) {
+		if !set.Overlaps(Of(10*i, 1)) || len(set.pieces) > maxPieces {
+			t.Fatalf("lost address %d, with %d pieces", 10*i, len(set.pieces))
+		}
+	}
+}
