@@ -30,6 +30,7 @@ var passes = []func(*scheduler){
 	(*scheduler).demoteSharedScalars, // before values are propagated out of them
 	(*scheduler).propagateInvariants,
 	(*scheduler).separateGangs,
+	(*scheduler).promoteAccumulators, // after the gangs have taken over the reductions of arrays
 	(*scheduler).fixBounds,
 }
 

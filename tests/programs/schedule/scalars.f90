@@ -101,6 +101,25 @@ program scalars
   !$acc end kernels
   if (scale /= 507.5d0 .or. t /= 1 .or. total /= count(a - 500.5d0 > 253.75d0) + 1) error stop 'between kernels'
 
+  ! An element that every iteration updates is reduced like a scalar, but only if there is one.
+  b(1:3) = [4, 0, 9]
+  k = 0
+  !$acc kernels
+  do i = 1, n  ! INFO: inferred reduction(+:an element of b)
+    b(1) = b(1) + a(i)
+  end do
+  do j = 1, 3
+    if (b(3) == 9) cells(j, 1) = 77
+    do i = 1, k
+      b(3) = b(3) + 1
+    end do
+  end do
+  do i = 1, k
+    b(k - 1000000000) = b(k - 1000000000) + 1
+  end do
+  !$acc end kernels
+  if (any(b(1:3) /= [4 + sum(a), 0, 9]) .or. any(cells(1:3, 1) /= 77)) error stop 'accumulator in an array'
+
   ! The device's copy of a bound counts, not the host's.
   k = n
   !$acc data copyin(k)
