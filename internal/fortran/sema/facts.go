@@ -150,7 +150,9 @@ func (s *Scope) mayQueue(root syntax.Node) (found bool) {
 		case *syntax.Ident:
 			found = found || isQueueRoutine(n.Name)
 		case *syntax.Call:
-			found = found || s.callsExternal(n)
+			found = found || s.callsExternal(n.Proc, true)
+		case *syntax.Apply:
+			found = found || !hasRange(n) && s.callsExternal(n.X, false)
 		case *syntax.BadStmt:
 			found = found || slices.Contains(n.Names, "call")
 		}
@@ -165,9 +167,9 @@ func isQueueRoutine(name string) bool {
 			strings.HasPrefix(name, "acc_async_wait") || strings.HasSuffix(name, "_async") && !strings.HasSuffix(name, "_default_async"))
 }
 
-// callsExternal reports whether the callee may be a subroutine that no module's facts cover.
-func (s *Scope) callsExternal(call *syntax.Call) bool {
-	id, ok := call.Proc.(*syntax.Ident)
+// callsExternal reports whether the callee may be a procedure that no module's facts cover.
+func (s *Scope) callsExternal(callee syntax.Expr, subroutine bool) bool {
+	id, ok := callee.(*syntax.Ident)
 	if !ok || strings.HasPrefix(id.Name, "acc_") || strings.HasPrefix(id.Name, "omp_") || strings.HasPrefix(id.Name, "ieee_") {
 		return false
 	}
@@ -178,8 +180,21 @@ func (s *Scope) callsExternal(call *syntax.Call) bool {
 		if m.symbol != nil {
 			callees = append(callees, m.symbol)
 		}
-		external = !m.exists() && !isIntrinsic(id.Name, true) ||
-			slices.ContainsFunc(callees, func(sym *Symbol) bool { return sym.Has(External | Dummy) })
+		external = !m.exists() && !isIntrinsic(id.Name, subroutine) || slices.ContainsFunc(callees, func(sym *Symbol) bool {
+			if sym = s.program.need(sym); sym.Kind == Variable && !subroutine {
+				// A scalar with arguments is a function that was declared by its type alone.
+				return sym.Rank() == 0 && sym.Selector == nil && !isIntrinsic(id.Name, false)
+			}
+			return sym.Has(External | Dummy)
+		})
 	})
 	return external
+}
+
+// hasRange reports whether a is a section or a substring, and so no call.
+func hasRange(a *syntax.Apply) bool {
+	return slices.ContainsFunc(a.Args, func(arg *syntax.Arg) bool {
+		_, ok := arg.Value.(*syntax.Range)
+		return ok
+	})
 }
