@@ -109,7 +109,7 @@ func gw_go_execute(self *C.gw_thread, c *C.gw_site) {
 	defer contain()
 	site, t := siteOf(c), threadOf(self)
 	stack := unsafe.Slice((*rt.Value)(unsafe.Pointer(self.values)), self.value_count)
-	self.value_count -= C.int(c.value_count)
+	self.value_count -= c.value_count
 	t.FloatMode = uint64(self.float_mode)
 	check(t.Execute(site, stack[self.value_count:]))
 }

@@ -192,7 +192,7 @@ typedef struct gw_site {
   gw_i4 condition;
   gw_i4 async;         /* for GW_SET, the default_async clause */
   gw_i4 device_number; /* the device_num clause, or a wait's devnum */
-  gw_i4 device_type;   /* a value of acc_device_kind */
+  gw_i4 device_type;   /* the position of an integer, a value of acc_device_kind */
   gw_i4 wait_count;
   const gw_i4 *waits;
   gw_i4 operand_count;

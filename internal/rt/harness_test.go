@@ -2,6 +2,7 @@ package rt
 
 import (
 	"io"
+	"slices"
 	"testing"
 	"unsafe"
 
@@ -99,7 +100,7 @@ func newDirective(kind int, clauses ...clause) *directive {
 		v.Dims[0] = Bounds{1, 0, int64(len(c.data)) - 1}
 		o := operand{name: "a", action: c.action, flags: c.flags, value: d.push(v), rank: 1, elementSize: 8, holder: none}
 		if c.section != nil {
-			s := append(c.section, 1)
+			s := slices.Concat(c.section, []int64{1})
 			o.section = []subscript{{d.push(Value{Integer: s[0]}), d.push(Value{Integer: s[1]}), d.push(Value{Integer: s[2]})}}
 		}
 		d.operands = append(d.operands, o)

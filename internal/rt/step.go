@@ -3,8 +3,6 @@ package rt
 import (
 	"errors"
 	"fmt"
-	"runtime"
-	"unsafe"
 
 	"gangway/internal/rt/device"
 	"gangway/internal/rt/native"
@@ -128,10 +126,10 @@ func (s *step) write(r ranges.Range, offset uintptr, contents []byte) error {
 	if err := s.follow(r, true); err != nil {
 		return err
 	}
-	var pinner runtime.Pinner
-	defer pinner.Unpin()
-	pinner.Pin(&contents[0])
-	return s.wrote(r, s.send(device.Transfer{Host: uintptr(unsafe.Pointer(&contents[0])), Device: r.Start + offset, Shape: device.Shape{Run: r.Size()}}))
+	host := native.Alloc(r.Size())
+	defer native.Free(host)
+	copy(native.Bytes(host, r.Size()), contents)
+	return s.wrote(r, s.send(device.Transfer{Host: host, Device: r.Start + offset, Shape: device.Shape{Run: r.Size()}}))
 }
 
 // send uploads now or, behind a backlog, from a snapshot.

@@ -2,6 +2,7 @@ package rt
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -101,13 +102,12 @@ func (u *unit) queue(number int64) (*queue, error) {
 	if q := u.numbered[number]; q != nil {
 		return q, nil
 	}
-	queues := u.allQueues()
-	if len(queues) < maxQueues {
+	if queues := u.allQueues(); len(queues) < maxQueues {
 		q, err := u.newQueue()
 		if err != nil {
 			return nil, err
 		}
-		extended := append(queues[:len(queues):len(queues)], q)
+		extended := slices.Concat(queues, []*queue{q})
 		u.queues.Store(&extended)
 	}
 	q := u.allQueues()[len(u.numbered)%maxQueues]

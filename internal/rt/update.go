@@ -19,6 +19,9 @@ func (s *step) update() error {
 			if s.site.has(flagIfPresent) {
 				continue
 			}
+			if s.site.directive == "" {
+				return s.notPresent(it)
+			}
 			return fmt.Errorf("%w, or add if_present", s.notPresent(it))
 		}
 		move := s.upload
