@@ -48,7 +48,7 @@ func (u *unit) assign(a *sema.Assignment, mask func() value) {
 	case a.Defined != nil && mask != nil:
 		panic(unsupported(u.pos, "a defined assignment under where").WithHelp("write a loop"))
 	case a.Defined != nil:
-		u.subroutine(a.Defined)
+		u.subroutine(byCopy(a.Defined))
 	case a.Target.Dims == 0:
 		from := u.value(a.Value)
 		to := u.variable(a.Target)
@@ -57,6 +57,20 @@ func (u *unit) assign(a *sema.Assignment, mask func() value) {
 	default:
 		u.assignArray(a, mask)
 	}
+}
+
+// byCopy makes a defined assignment take a copy of its right side, if that may overlap the left.
+func byCopy(c *sema.Call) *sema.Call {
+	to, isVariable := c.Args[0].(*sema.Designator)
+	from, readsVariable := c.Args[1].(*sema.Designator)
+	if !isVariable || !readsVariable {
+		return c
+	}
+	a, b := lineageOf(to.Symbol, to.Parts), lineageOf(from.Symbol, from.Parts)
+	if a.root != b.root && !a.has(sema.Pointer) && !b.has(sema.Pointer) {
+		return c
+	}
+	return &sema.Call{Info: c.Info, Proc: c.Proc, Args: []sema.Expr{to, &sema.Paren{Info: from.Info, X: from}}, Dynamic: c.Dynamic}
 }
 
 func (u *unit) assignArray(a *sema.Assignment, mask func() value) {
@@ -117,6 +131,9 @@ func (u *unit) checkAllocation(a *sema.Assignment, to, from value) {
 		return
 	}
 	var differs ir.Expr
+	if from.rank() == 0 && to.rank() == 0 && to.exists != nil {
+		differs = not(to.exists)
+	}
 	for d := range from.extents {
 		if !ir.Equal(to.extents[d], from.extents[d]) {
 			differs = join(ir.Or, differs, compare(ir.Ne, to.extents[d], from.extents[d]))

@@ -105,7 +105,10 @@ func (u *unit) follow(v value, parts []sema.Part) value {
 
 // followEach applies parts, which yield a scalar, to every element of an array.
 func (u *unit) followEach(v value, parts []sema.Part) value {
+	evaluated := map[sema.Expr]ir.Expr{}
 	of := func(element ir.Expr) value {
+		defer func(outer map[sema.Expr]ir.Expr) { u.evaluated = outer }(u.evaluated)
+		u.evaluated = evaluated
 		x := scalar(v.typ, element)
 		x.isVariable = v.isVariable
 		return u.follow(x, parts)

@@ -19,9 +19,17 @@ func (u *unit) expr(e sema.Expr) ir.Expr {
 
 // once lowers a scalar that an array statement uses for all its elements.
 func (u *unit) once(e sema.Expr) ir.Expr {
+	if x, ok := u.evaluated[e]; ok {
+		return x
+	}
+	known := u.evaluated
+	u.evaluated = nil
 	x := u.expr(e)
 	if u.unstable != nil && u.unstable(x) {
-		return u.saved(scalar(e.Type(), x)).one()
+		x = u.saved(scalar(e.Type(), x)).one()
+	}
+	if u.evaluated = known; known != nil {
+		known[e] = x
 	}
 	return x
 }

@@ -93,7 +93,10 @@ func (l *Lowerer) settle(scope *sema.Scope, pos diag.Pos, pass func(*unit)) *uni
 		pass(u)
 		if !known.grew {
 			for _, d := range u.errors {
-				l.diags.Add(d)
+				// One message for a place is enough, and an earlier phase may have given it.
+				if !slices.ContainsFunc(*l.diags, func(e *diag.Diagnostic) bool { return e.Pos == d.Pos && e.Severity == diag.Error }) {
+					l.diags.Add(d)
+				}
 			}
 			return u
 		}

@@ -167,7 +167,7 @@ func (u *unit) alias(k key, l lineage) ir.Alias {
 	sharesActual := root.Has(sema.Dummy) && root.Has(sema.Target) && !root.Has(sema.Contiguous|sema.Allocatable|sema.ByValue) &&
 		(root.Shape.Kind == sema.AssumedShape || root.Rank() == 0) && len(l.components) == 0
 	switch {
-	case l.end().Has(sema.Pointer | sema.CrayPointee), root.Equivalence != nil, sharesActual, u.facts.overlapped[k],
+	case l.end().Has(sema.Pointer | sema.CrayPointee), isEquivalenced(root), sharesActual, u.facts.overlapped[k],
 		l.has(sema.Pointer) && u.facts.traits[derivedTargets]:
 		return ir.AnyTarget
 	case l.has(sema.Pointer | sema.Target), u.facts.targeted[k]:
@@ -180,7 +180,7 @@ func (u *unit) alias(k key, l lineage) ir.Alias {
 func (u *unit) reachable(k key, l lineage) bool {
 	f, root := u.facts, l.root
 	switch {
-	case f.addressed[k], f.overlapped[k], f.targeted[k], root.Equivalence != nil, root.Has(sema.Volatile),
+	case f.addressed[k], f.overlapped[k], f.targeted[k], isEquivalenced(root), root.Has(sema.Volatile),
 		l.end().Has(sema.Pointer | sema.CrayPointee):
 		return true
 	case l.has(sema.Pointer|sema.Target) && (f.traits[scalarPointers] || len(l.components) > 0 && f.traits[derivedTargets]):
@@ -193,6 +193,13 @@ func (u *unit) reachable(k key, l lineage) bool {
 	// A scalar that is private by default is not the one that an unseen callee reaches.
 	mapped := len(root.Declares) > 0 || u.region.listed[root.Name] || u.region.Kind == ir.Kernels || len(l.components) > 0
 	return f.calleeUses[link] && f.changes(root) || f.traits[callsUnseen] && mapped && (f.written[root] || f.traits[hasEffects])
+}
+
+// isEquivalenced reports whether other variables may share sym's storage. In a common
+// block, an equivalenced array may extend over the members that follow.
+func isEquivalenced(sym *sema.Symbol) bool {
+	return sym.Equivalence != nil ||
+		sym.Common != nil && slices.ContainsFunc(sym.Common.Members, func(m *sema.Symbol) bool { return m.Equivalence != nil })
 }
 
 // linkName returns the name under which procedures reach a variable's storage, or "".

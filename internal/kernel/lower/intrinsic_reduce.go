@@ -103,23 +103,23 @@ func (u *unit) reduce(e *sema.IntrinsicCall) value {
 	})
 }
 
-// extreme lowers maxval or minval of reals. Of no elements it is finite, unlike the operator's identity.
+// extreme lowers maxval or minval of reals. It is finite if there are no elements, and a
+// NaN if there are only NaNs; the operator's identity is neither.
 func (u *unit) extreme(name string, op ir.Op, t ir.Type, v, mask value) ir.Expr {
 	none := huge(t)
 	if op == ir.Max {
 		none.Re = -none.Re
 	}
-	if mask.at == nil {
-		return u.fold(name, op, choose(compare(ir.Gt, v.count(), ir.Long(0)), identity(op, t), none), v.extents, mask, v.at)
-	}
-	result, found := u.temp(name, identity(op, t)), u.temp("found", boolean(false))
-	u.nest(v.extents, elementwise(ir.Reduction{Op: op, Var: result}, ir.Reduction{Op: ir.Or, Var: found}), func(pos []ir.Expr) {
-		u.when(mask.broadcast(pos), func() {
-			u.set(result, &ir.Binary{Op: op, X: result, Y: v.at(pos)})
-			u.set(found, join(ir.Or, found, boolean(true)))
+	nothing, onlyNaNs, numbers := ir.Int(ir.Int4, 0), ir.Int(ir.Int4, 1), ir.Int(ir.Int4, 2)
+	result, seen := u.temp(name, identity(op, t)), u.temp("seen", nothing)
+	u.nest(v.extents, elementwise(ir.Reduction{Op: op, Var: result}, ir.Reduction{Op: ir.Max, Var: seen}), func(pos []ir.Expr) {
+		u.when(mask.elementAt(pos), func() {
+			x := u.cheap("element", v.at(pos))
+			u.set(result, &ir.Binary{Op: op, X: result, Y: x})
+			u.set(seen, &ir.Binary{Op: ir.Max, X: seen, Y: choose(compare(ir.Eq, x, x), numbers, onlyNaNs)})
 		})
 	})
-	return choose(found, result, none)
+	return choose(compare(ir.Eq, seen, numbers), result, choose(compare(ir.Eq, seen, nothing), none, number(t, math.NaN())))
 }
 
 // norm lowers norm2, scaled by a power of two so that no square overflows.
@@ -181,11 +181,13 @@ func (u *unit) matcher(name string, v, mask value, wanted ir.Expr) func(ir.Expr)
 		return func(x ir.Expr) ir.Expr { return u.relation(ir.Eq, x, wanted) }
 	}
 	op, t := map[string]ir.Op{"maxloc": ir.Max, "minloc": ir.Min}[name], typeOf(v.typ, u.pos)
-	best := u.fold("best", op, identity(op, t), v.extents, mask, v.at)
-	// If every element is a NaN, all match.
-	return func(x ir.Expr) ir.Expr {
-		return join(ir.Or, compare(ir.Eq, x, best), compare(ir.Eq, best, identity(op, t)))
+	if t.Class == ir.Integer {
+		best := u.fold("best", op, identity(op, t), v.extents, mask, v.at)
+		return func(x ir.Expr) ir.Expr { return compare(ir.Eq, x, best) }
 	}
+	best := u.temp("best", u.extreme("best", op, t, v, mask))
+	// If every element is a NaN, all match.
+	return func(x ir.Expr) ir.Expr { return join(ir.Or, compare(ir.Eq, x, best), compare(ir.Ne, best, best)) }
 }
 
 // linearPosition returns the place of pos in array element order, from 0.

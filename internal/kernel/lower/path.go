@@ -93,7 +93,7 @@ func (u *unit) trusts(sym *sema.Symbol) bool {
 	}
 	name, _ := u.region.scope.NameOf(sym)
 	return !u.facts.changes(sym) && !u.region.listed[name] && !u.region.tested[name] && len(sym.Declares) == 0 &&
-		!sym.Has(sema.Optional|sema.Pointer|sema.Allocatable|sema.Volatile) && sym.Selector == nil && sym.Equivalence == nil
+		!sym.Has(sema.Optional|sema.Pointer|sema.Allocatable|sema.Volatile) && sym.Selector == nil && !isEquivalenced(sym)
 }
 
 // namesInClauses returns the variables that a unit's directives may give a device copy.
@@ -209,6 +209,9 @@ func (l lineage) end() sema.Attrs {
 
 // holds reports whether inner may be l or a part of it.
 func (l lineage) holds(inner lineage) bool {
+	if a, b := l.root.Common, inner.root.Common; a != nil && b != nil && a != b && a.LinkName == b.LinkName {
+		return true // one block, laid out in two ways
+	}
 	n := len(l.components)
 	if n > len(inner.components) {
 		return false

@@ -73,10 +73,6 @@ func (r *routine) sign(captured []*sema.Symbol) map[*sema.Symbol]passed {
 func (u *unit) procedure() {
 	r, proc := u.routine, u.routine.proc
 	u.arguments = r.sign(u.facts.captured)
-	if must(u.program.Bound(proc, u.pos)) != proc {
-		u.forward()
-		return
-	}
 	checkSpecification(proc.Body.Spec)
 	for _, sym := range slices.Concat(proc.Dummies, []*sema.Symbol{proc.Result}) {
 		// These have an effect even if the body never names them.
@@ -96,31 +92,6 @@ func (u *unit) procedure() {
 	}
 }
 
-// forward makes a routine with a bind clause hand its parameters to the one that the clause names.
-func (u *unit) forward() {
-	r := u.routine
-	callee := u.bindTarget(r.proc)
-	call := &ir.Call{At: u.here(), Callee: callee.Routine, Result: r.Result}
-	for _, param := range r.Params {
-		call.Args = append(call.Args, param)
-	}
-	u.checkSignature(call)
-	for _, dummy := range r.proc.Dummies {
-		learn(u.facts, u.facts.written, dummy)
-	}
-	u.inherit(callee)
-	u.emit(call)
-}
-
-// bindTarget returns the routine that a bind clause names.
-func (u *unit) bindTarget(proc *sema.Procedure) *routine {
-	bound := must(u.program.Bound(proc, u.pos))
-	if bound.Body != nil {
-		return u.define(bound)
-	}
-	return u.declared(bound)
-}
-
 // declared returns a routine of another file. Its first call gives it its parameters.
 func (l *Lowerer) declared(proc *sema.Procedure) *routine {
 	link := proc.Symbol.LinkName
@@ -134,14 +105,13 @@ func (l *Lowerer) declared(proc *sema.Procedure) *routine {
 
 // callee returns the routine that a reference to proc runs.
 func (u *unit) callee(proc *sema.Procedure) *routine {
+	proc = must(u.program.Bound(proc, u.pos))
 	name := proc.Symbol.Name
 	var r *routine
 	switch {
 	case proc.Kind == sema.DummyProc:
 		panic(unsupported(u.pos, "a call through the procedure argument or pointer %s", name).
 			WithHelp("call the procedure by name, choosing with select case if need be"))
-	case proc.Routine != nil && proc.Routine.Bind != "" && (proc.Body != nil || proc.Kind != sema.ModuleProc):
-		r = u.bindTarget(proc)
 	case proc.Body != nil:
 		r = u.define(proc)
 	case proc.Routine != nil:

@@ -14,8 +14,8 @@ type unit struct {
 	*Lowerer
 	facts   *facts
 	errors  diag.List
-	region  *region  // or else
-	routine *routine //
+	region  *region  // nil in a routine
+	routine *routine // nil in a region
 
 	scope *sema.Scope // of the current statement
 	pos   diag.Pos    // of the current statement
@@ -38,7 +38,9 @@ type unit struct {
 
 	// unstable, if not nil, says which scalars must be saved before the current statement takes effect.
 	unstable func(ir.Expr) bool
-	old      *atomicVariable
+	// evaluated, if not nil, remembers the subscripts that every element of an array shares.
+	evaluated map[sema.Expr]ir.Expr
+	old       *atomicVariable
 }
 
 // try runs lower for the statement at pos, and records the error that abandons it.

@@ -129,6 +129,7 @@ contains
       columns(:, 2) = count(c > 0, 1)
       a = a - sum(a)/n
       reals(1:5) = [norm2(x), maxval(x, x > 99), minval(x(k:1)), maxval(x, x < 0), norm2(x*1d200)]
+      scalars(21) = merge(1, 0, isnan(maxval(sqrt(-1 - x**2))))
       !$acc end kernels
     case (5)
       !$acc kernels if(on)

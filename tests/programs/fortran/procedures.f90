@@ -9,12 +9,18 @@ module library
   contains
     procedure :: length
   end type
+  type :: mirrored
+    integer :: left, right
+  end type
   type :: bag
     integer, allocatable :: items(:)
     integer, pointer :: view(:) => null()
   end type
   interface operator(+)
     module procedure plus
+  end interface
+  interface assignment(=)
+    module procedure mirror
   end interface
   interface weight
     module procedure whole_weight, real_weight
@@ -29,6 +35,13 @@ contains
     type(vector), intent(in) :: a, b
     plus%x = a%x + b%y
   end function
+
+  subroutine mirror(to, from)
+    type(mirrored), intent(out) :: to
+    type(mirrored), intent(in) :: from
+    to%left = from%right
+    to%right = from%left
+  end subroutine
 
   pure integer function whole_weight(v)
     integer, intent(in) :: v(-1:)
@@ -171,6 +184,7 @@ program procedures
   integer :: grids(6, 4, n), grids_want(6, 4, n), got(20, n), want(20), scale, offset(2), i, bias, work(2)
   integer, target :: pool(10)
   type(bag) :: bags(n)
+  type(mirrored) :: pair = mirrored(1, 2)
   common /shared/ scale, offset
 
   scale = 7; offset = [1, 2]
@@ -208,6 +222,12 @@ program procedures
     got(1, i) = sum(work)
   end do
   if (any(got(1, :) /= [(100 + 3*i, i = 1, n)])) error stop 'host association'
+
+  ! A defined assignment is given a copy of its right side.
+  !$acc serial
+  pair = pair
+  !$acc end serial
+  if (pair%left /= 2 .or. pair%right /= 1) error stop 'defined assignment'
   print '(a)', 'ok'
 contains
   subroutine fill()

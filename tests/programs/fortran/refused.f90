@@ -51,7 +51,7 @@ program refused
   wide = 1                ! ERROR: real(16)
   x = any_shape%area()    ! ERROR: dynamic type
   s = t                   ! ERROR: allocatable components
-  if (x > 0) goto 10      ! ERROR: may not leave a compute region
+  if (x > 0) goto 10      ! ERROR: branches out of
   !$acc end serial
 10 continue
 
