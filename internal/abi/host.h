@@ -113,7 +113,7 @@ typedef struct gw_kernel {
   const char *name; /* its extern "C" name in the CUDA source */
   gw_i4 line;
   gw_i4 block_threads;
-  gw_i4 partial_bytes;          /* if not 0, launch at most the blocks that are resident at once */
+  gw_i4 partial_bytes;          /* if not 0, each block leaves a result, so a few waves of blocks are best */
   gw_i4 cooperative;            /* its blocks wait for each other, so they must all start together */
   void (*cpu)(const void *args); /* forks through OpenMP itself, up to gw_context.threads */
 } gw_kernel;

@@ -64,7 +64,12 @@ func (Dialect) Share(f *cfamily.Function, s *ir.Share) {
 	if s.Limit != nil {
 		unroll = 1 // tiles need whole blocks
 	}
-	open := fmt.Sprintf("gw_share<%s, %s, %d>(%s, %s, [&](const gw_i8 *gw_k) {", cfamily.Group(s.Among), cfamily.Group(s.Each), unroll, trips, limit)
+	lead := "GW_NO_LEAD"
+	if s.Lead != nil {
+		lead = "(" + f.Expr(s.Lead) + ") & (GW_WARP_THREADS - 1)"
+	}
+	open := fmt.Sprintf("gw_share<%s, %s, %d>(%s, %s, %s, [&](const gw_i8 *gw_k) {",
+		cfamily.Group(s.Among), cfamily.Group(s.Each), unroll, trips, limit, lead)
 	f.Nest(open, func() {
 		for a, axis := range s.Axes {
 			f.SetIndex(axis, fmt.Sprintf("gw_k[%d]", a))

@@ -7,6 +7,7 @@
 #define GW_INFINITY __int_as_float(0x7f800000)
 #define GW_NAN __int_as_float(0x7fffffff)
 #define GW_NO_LIMIT 0x7fffffffffffffffLL
+#define GW_NO_LEAD (-1)
 #define GW_GLOBAL(link_name) (const gw_view *)((const char *)gw_ctx + GW_GLOBAL_##link_name)
 
 /* Generated code declares every variable at the top, and the headers serve every kernel. */
@@ -67,9 +68,10 @@ GW_FN gw_i8 gw_split(gw_i8 &n, gw_i8 divisor) {
 
 /* Runs body(k) for each place k in a box of iterations, adjacent groups taking places that
    are adjacent on the first axis. Each takes Unroll places at a time, so that their loads
-   overlap: along the second axis, where a stencil reuses them, or else a block apart. */
+   overlap: along the second axis, where a stencil reuses them, or else a block apart.
+   Long rows are padded to whole warps and start on the lane `lead`, if there is one. */
 template <int Among, int Each, int Unroll, int Axes, class Body>
-GW_FN void gw_share(const gw_i8 (&trips)[Axes], gw_i8 limit, Body body) {
+GW_FN void gw_share(const gw_i8 (&trips)[Axes], gw_i8 limit, int lead, Body body) {
   const gw_i8 rank = gw_rank(Among, Each), count = min(gw_count(Among, Each), limit);
   gw_i8 k[Axes];
   if (rank >= limit) return;
@@ -84,14 +86,16 @@ GW_FN void gw_share(const gw_i8 (&trips)[Axes], gw_i8 limit, Body body) {
       }
     }
   } else {
-    gw_i8 tiles[Axes], total = 1;
+    const bool padded = lead != GW_NO_LEAD && trips[0] >= 16 * GW_WARP_THREADS;
+    gw_i8 tiles[Axes], total = tiles[0] = padded ? (lead + trips[0] + GW_WARP_THREADS - 1) & -GW_WARP_THREADS : trips[0];
 #pragma unroll
-    for (int a = 0; a < Axes; a++) total *= tiles[a] = a == 1 ? ((gw_u8)trips[a] + Unroll - 1) / Unroll : trips[a];
+    for (int a = 1; a < Axes; a++) total *= tiles[a] = a == 1 ? ((gw_u8)trips[a] + Unroll - 1) / Unroll : trips[a];
 #pragma unroll 1
     for (gw_i8 tile = rank; tile < total; tile += count) {
       gw_i8 rest = tile;
 #pragma unroll
       for (int a = 0; a < Axes; a++) k[a] = a == Axes - 1 ? rest : gw_split(rest, tiles[a]);
+      if (padded && (gw_u8)(k[0] -= lead) >= trips[0]) continue;
       if constexpr (Unroll == 1) {
         body(k);
       } else if (const gw_i8 start = k[1] * Unroll; start + Unroll <= trips[1]) {

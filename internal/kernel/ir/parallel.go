@@ -27,6 +27,9 @@ type Share struct {
 	Among, Each Group
 	// Unroll is how many iterations a GPU thread should have in flight.
 	Unroll int
+	// Lead, if not nil, is an Int8 that tells a GPU how to align its warps: the first
+	// iteration of a row belongs on lane Lead, modulo the size of a warp.
+	Lead Expr
 	// Limit, if not nil, keeps the work to the Each groups whose [Rank] is below it.
 	Limit Expr
 	Body  []Stmt

@@ -79,7 +79,7 @@ func Operands(s Stmt) []Expr {
 			operands = append(operands, s.Ticket)
 		}
 	case *Share:
-		operands = []Expr{s.Limit}
+		operands = []Expr{s.Limit, s.Lead}
 		for _, axis := range s.Axes {
 			operands = append(operands, axis.First, axis.Step, axis.Trips)
 		}

@@ -33,6 +33,9 @@ func (s *scheduler) parallelise(n *nest, body []ir.Stmt, among ir.Group, limit i
 		share: &ir.Share{At: at, Among: among, Each: each, Unroll: unrollFor(body, among, each), Limit: limit},
 		sub:   map[*ir.Var]ir.Expr{}, wrote: map[*ir.Var]*ir.Var{},
 	}
+	if among == ir.Grid && each == ir.Thread && len(n.loops) > 1 {
+		p.share.Lead = leadFor(n, body)
+	}
 	finalIndices := p.evaluateBounds(n)
 	for _, r := range n.verdict.reductions {
 		if r.Var != nil {

@@ -52,17 +52,18 @@ func TestPool(t *testing.T) {
 
 func TestBlocks(t *testing.T) {
 	for _, test := range []struct {
-		grid      device.Grid
-		allAtOnce bool
-		want      int64
+		grid   device.Grid
+		kernel device.Kernel
+		want   int64
 	}{
-		{device.Grid{}, false, 1},
-		{device.Grid{Blocks: 1 << 40}, false, 1<<31 - 1},
-		{device.Grid{Blocks: 500}, true, 100},
-		{device.Grid{Blocks: 3, Kind: device.GridGuessed}, false, 100},
-		{device.Grid{Blocks: 1 << 40, Kind: device.GridGuessed}, false, 100 * maxGuessedWaves},
+		{device.Grid{}, device.Kernel{}, 1},
+		{device.Grid{Blocks: 1 << 40}, device.Kernel{}, 1<<31 - 1},
+		{device.Grid{Blocks: 500}, device.Kernel{Cooperative: true, PartialBytes: 8}, 100},
+		{device.Grid{Blocks: 1 << 40}, device.Kernel{PartialBytes: 8}, 100 * maxMergingWaves},
+		{device.Grid{Blocks: 3, Kind: device.GridGuessed}, device.Kernel{}, 100 * minGuessedWaves},
+		{device.Grid{Blocks: 1 << 40, Kind: device.GridGuessed}, device.Kernel{}, 100 * maxGuessedWaves},
 	} {
-		if got := blocks(test.grid, 100, test.allAtOnce); got != test.want {
+		if got := blocks(test.grid, &test.kernel, 100); got != test.want {
 			t.Errorf("%+v: got %d", test, got)
 		}
 	}

@@ -61,7 +61,7 @@ func (g *gpu) Load(program *device.Program, facts uint32) (device.Code, error) {
 			return nil, err
 		}
 		if blocks == 0 {
-			return nil, fmt.Errorf("the kernel needs too much for %d threads in a gang; lower vector_length or num_workers", kernel.BlockThreads)
+			return nil, fmt.Errorf("the kernel needs too much for %d threads in a gang", kernel.BlockThreads)
 		}
 		functions[i] = function{handle, int64(blocks) * int64(g.multiprocessors)}
 	}

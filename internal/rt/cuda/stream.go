@@ -10,9 +10,6 @@ import (
 	"gangway/internal/rt/native"
 )
 
-// maxGuessedWaves bounds a grid whose size is a guess, in multiples of a full card.
-const maxGuessedWaves = 256
-
 type stream struct {
 	gpu           *gpu
 	handle, event uintptr
@@ -54,14 +51,25 @@ func (s *stream) grow(b *buffer, size int64) error {
 	return nil
 }
 
+// Grids in units of the blocks that are resident at once. Threads that stride over a
+// single wave drift apart and lose each other's cache lines, so a few waves are faster.
+const (
+	minGuessedWaves = 4
+	maxGuessedWaves = 64
+	maxMergingWaves = 16 // of a kernel whose last block merges a result from every other
+)
+
 // blocks is the size of the grid to launch.
-func blocks(grid device.Grid, resident int64, allAtOnce bool) int64 {
+func blocks(grid device.Grid, kernel *device.Kernel, resident int64) int64 {
 	n := max(grid.Blocks, 1)
 	if grid.Kind == device.GridGuessed {
-		n = min(max(n, resident), maxGuessedWaves*resident)
+		n = min(max(n, minGuessedWaves*resident), maxGuessedWaves*resident)
 	}
-	if allAtOnce {
-		n = min(n, resident)
+	switch {
+	case kernel.Cooperative:
+		return min(n, resident)
+	case kernel.PartialBytes > 0:
+		return min(n, maxMergingWaves*resident)
 	}
 	return min(n, math.MaxInt32)
 }
@@ -80,7 +88,7 @@ func (s *stream) Launch(l *device.Launch) error {
 			launch = cuLaunchCooperativeKernel
 		}
 		status := s.gpu.status(launch, &native.Args{
-			f.handle, uintptr(blocks(l.Grids[i], f.resident, kernel.PartialBytes > 0 || kernel.Cooperative)), 1, 1,
+			f.handle, uintptr(blocks(l.Grids[i], kernel, f.resident)), 1, 1,
 			uintptr(kernel.BlockThreads), 1, 1, 0, s.handle, uintptr(unsafe.Pointer(&s.parameters)),
 		})
 		if status != 0 {
@@ -94,7 +102,8 @@ func (s *stream) Launch(l *device.Launch) error {
 func (s *stream) provide(l *device.Launch, functions []function) error {
 	var partials int64
 	for i, f := range functions {
-		partials = max(partials, l.Program.Kernels[i].PartialBytes*blocks(l.Grids[i], f.resident, true))
+		kernel := &l.Program.Kernels[i]
+		partials = max(partials, kernel.PartialBytes*blocks(l.Grids[i], kernel, f.resident))
 	}
 	if err := s.grow(&s.partials, partials); err != nil {
 		return err
