@@ -26,7 +26,8 @@ type card struct {
 	pool    *pool
 	groups  []resource // one for each slice; none if the slices share all multiprocessors
 
-	peers sync.Map // the cards to which access has been sought
+	peers   sync.Map // the cards to which access has been sought
+	modules sync.Map // from a variant to the function that loads it once
 }
 
 // resource has the layout of CUdevResource.

@@ -1,0 +1,84 @@
+package cuda
+
+import (
+	"fmt"
+	"sync"
+	"unsafe"
+
+	"gangway/internal/rt/device"
+	"gangway/internal/rt/native"
+)
+
+// function is a loaded kernel.
+type function struct {
+	handle   uintptr
+	resident int64 // how many of its blocks run at once
+}
+
+// variant is a program as compiled for some facts.
+type variant struct {
+	program *device.Program
+	facts   uint32
+}
+
+// load returns a program's kernels, with the blocks that one multiprocessor holds. Loading
+// waits for every kernel that is running on the card, so its slices share one copy; they
+// would otherwise take turns at their first launch.
+func (c *card) load(program *device.Program, facts uint32) ([]function, error) {
+	once, _ := c.modules.LoadOrStore(variant{program, facts}, sync.OnceValues(func() ([]function, error) {
+		image, err := c.compile(program, facts)
+		if err == nil && program.Allocates {
+			err = c.growHeap()
+		}
+		if err == nil && program.Recurses {
+			err = c.growStack()
+		}
+		if err != nil {
+			return nil, err
+		}
+		return c.loadImage(image, program.Kernels)
+	}))
+	return once.(func() ([]function, error))()
+}
+
+func (c *card) loadImage(image []byte, kernels []device.Kernel) ([]function, error) {
+	module, err := c.primary.create(cuModuleLoadData, uintptr(unsafe.Pointer(&image[0])))
+	if err != nil {
+		return nil, fmt.Errorf("the kernels do not load: %w", err)
+	}
+	functions := make([]function, len(kernels))
+	for i, kernel := range kernels {
+		handle, err := c.primary.create(cuModuleGetFunction, module, uintptr(unsafe.Pointer(native.CString(kernel.Name))))
+		if err != nil {
+			return nil, fmt.Errorf("kernel %s does not load: %w", kernel.Name, err)
+		}
+		blocks, err := c.primary.create(cuOccupancyMaxActiveBlocks, handle, uintptr(kernel.BlockThreads), 0)
+		if err != nil {
+			return nil, err
+		}
+		if blocks == 0 {
+			return nil, fmt.Errorf("kernel %s needs more registers or shared memory than the card has", kernel.Name)
+		}
+		functions[i] = function{handle, int64(blocks)}
+	}
+	return functions, nil
+}
+
+func (c *card) compile(program *device.Program, facts uint32) ([]byte, error) {
+	arch, err := c.platform.compiler.Arch(c.capability)
+	if err != nil {
+		return nil, err
+	}
+	var options []string
+	if program.FastMath {
+		options = append(options, "--use_fast_math")
+	}
+	if program.NoFMA {
+		options = append(options, "--fmad=false")
+	}
+	image, err := c.platform.cache.Compile(program.Source(facts), arch, options)
+	if err != nil {
+		return nil, fmt.Errorf("the generated CUDA does not compile, which is a fault in Gangway; please report it: %w", err)
+	}
+	return image, nil
+}
