@@ -125,8 +125,9 @@ typedef struct gw_grid {
 } gw_grid;
 
 enum {
-  GW_GRID_KNOWN,  /* enough blocks for the work; 0 still needs one */
-  GW_GRID_GUESSED /* from host copies that may be stale: launch enough to fill the card, and not absurdly more */
+  GW_GRID_KNOWN,   /* enough blocks for the work; 0 still needs one */
+  GW_GRID_GUESSED, /* from host copies that may be stale: launch enough to fill the card, and not absurdly more */
+  GW_GRID_IDLE     /* the kernel would do nothing, so it need not run */
 };
 
 typedef struct gw_plan {

@@ -82,10 +82,17 @@ func (b *argBlock) unaliased(k *ir.Kernel) []cuda.Pointer {
 	}
 	var pointers []cuda.Pointer
 	for _, input := range b.plan.Region.Inputs {
+		if input.Array == nil {
+			continue
+		}
+		// A pointer that an earlier kernel aimed does not derive from this one's parameter.
+		pointedAt := input.Array.Alias != ir.Distinct && slices.ContainsFunc(fx.Accesses, func(a analysis.Access) bool {
+			return a.Root().Alias == ir.AnyTarget && !b.plan.Region.HasInput(a.Root())
+		})
 		shared := slices.ContainsFunc(fx.Accesses, func(a analysis.Access) bool {
 			return a.Root() == input.Array && (a.Atomic || a.Write && (a.Element == nil || cuda.Waits(k, ir.Warp)))
 		})
-		if input.Array != nil && !shared {
+		if !shared && !pointedAt {
 			value := "gw_args->" + b.input(input) + ".view.device"
 			pointers = append(pointers, cuda.Pointer{Var: input.Shape.Base, Value: value, ReadOnly: !fx.Stores(input.Array)})
 		}

@@ -77,6 +77,9 @@ func (e *emitter) planFunction(name string, args *argBlock) string {
 		}
 		f.Linef("gw_out->grids[%d] = (gw_grid){%s, %s ? GW_GRID_GUESSED : GW_GRID_KNOWN};", i, blocks, guessed)
 		f.Linef("gw_args->cpu_threads[%d] = %s;", i, threads)
+		if k.Needed != nil {
+			f.Linef("if (!(%s)) gw_out->grids[%d].kind = GW_GRID_IDLE;", f.Expr(k.Needed), i)
+		}
 	}
 	return f.Definition(fmt.Sprintf("GW_FN void %s_body(%s *gw_args, gw_plan *gw_out)", name, args.name)) +
 		fmt.Sprintf("\nstatic void %s(void *block, gw_plan *plan) { %[1]s_body(block, plan); }\n", name)

@@ -158,6 +158,15 @@ func (fx *Effects) Stores(root *ir.Array) bool {
 	return slices.ContainsFunc(fx.Accesses, func(a Access) bool { return a.Write && a.Root() == root })
 }
 
+// StoresInput reports whether the code may write an array input of r, under its own name
+// or through a pointer that the region itself has aimed.
+func (fx *Effects) StoresInput(array *ir.Array, r *ir.Region) bool {
+	return slices.ContainsFunc(fx.Accesses, func(a Access) bool {
+		root := a.Root()
+		return a.Write && (root == array || !r.HasInput(root) && MayOverlap(root, array))
+	})
+}
+
 // MayChange reports whether the code could write root under any name.
 func (fx *Effects) MayChange(root *ir.Array) bool {
 	return (root.Global || root.Alias != ir.Distinct) && fx.ImpureCall() != nil ||

@@ -28,6 +28,8 @@ type Kernel struct {
 	Pos  diag.Pos
 	Team Group // Thread or Grid
 	Body []Stmt
+	// Needed, if not nil, is a condition over the host's values without which Body does nothing.
+	Needed Expr
 	// Blocks and Iterations estimate the work from the host's values, to size a GPU's
 	// grid and a CPU's team. They are nil where the host cannot tell. Any size is correct.
 	Blocks, Iterations Expr

@@ -1,6 +1,10 @@
 package ir
 
-import "gangway/internal/diag"
+import (
+	"slices"
+
+	"gangway/internal/diag"
+)
 
 // A Region is one compute construct.
 type Region struct {
@@ -11,11 +15,18 @@ type Region struct {
 	Body   []Stmt
 	// NumGangs is the product of the num_gangs clause's arguments, over inputs, or nil.
 	NumGangs Expr
+	// GangDims holds the arguments themselves.
+	GangDims []Expr
 	// Reductions are those of a parallel or serial construct itself. A combined
 	// construct's belong to its loop, as do its private variables.
 	Reductions []Reduction
 	// FollowsPointers marks a region that reads addresses out of device memory.
 	FollowsPointers bool
+}
+
+// HasInput reports whether root is the array of one of the region's inputs.
+func (r *Region) HasInput(root *Array) bool {
+	return slices.ContainsFunc(r.Inputs, func(input *Input) bool { return input.Array == root })
 }
 
 // A RegionKind is the kind of a compute construct.

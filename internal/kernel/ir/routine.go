@@ -16,6 +16,7 @@ type Routine struct {
 	Result  *Var // nil for none; its value at the end of Body is returned
 	Body    []Stmt
 	Level   Level
+	GangDim int // the gang clause's dim, or 0
 	// FollowsPointers marks a routine that reads addresses out of device memory.
 	FollowsPointers bool
 }

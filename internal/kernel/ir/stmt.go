@@ -46,6 +46,7 @@ type Clauses struct {
 	// tile clause takes in have the Origin and Order of the outermost one.
 	Order                Order
 	Gang, Worker, Vector bool
+	GangDim              int    // the gang clause's dim, or 0
 	Collapse             int    // on the outermost loop: how many it takes in, itself included; or 0
 	Private              []*Var // fresh variables that stand for the listed scalars inside the loop
 	Reductions           []Reduction

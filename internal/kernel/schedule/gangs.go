@@ -23,7 +23,7 @@ func (s *scheduler) separateGangs() {
 		s.privatiseRegionReductions()
 		return
 	}
-	if s.region.NumGangs != nil && s.hasRedundantEffects(loops) || slices.ContainsFunc(loops, s.sharesGangArray) {
+	if s.region.NumGangs != nil && s.hasRedundantEffects() || slices.ContainsFunc(loops, s.sharesGangArray) {
 		s.loopOverGangs(loops)
 		return
 	}
@@ -54,6 +54,21 @@ func gangLoops(body []ir.Stmt) []*ir.Loop {
 		return !c.Worker && !c.Vector
 	})
 	return loops
+}
+
+// dividedLoops returns the gang loops in whose bodies work has been divided along this
+// many dimensions of the gangs.
+func dividedLoops(body []ir.Stmt, dimensions int) []*ir.Loop {
+	loops := gangLoops(body)
+	var divided []*ir.Loop
+	for _, loop := range loops {
+		if dimensions == 1 || loop.Clauses.GangDim == 0 && !loop.Clauses.Gang {
+			divided = append(divided, loop)
+		} else {
+			divided = append(divided, dividedLoops(*innermostBody(loop), dimensions-1)...)
+		}
+	}
+	return divided
 }
 
 // withinGang leaves a gang loop only the parallelism that one gang may give it.
@@ -100,8 +115,8 @@ func (s *scheduler) effectsOutside(loops ...*ir.Loop) *analysis.Effects {
 
 // hasRedundantEffects reports whether code that every gang repeats has a result that
 // depends on their number.
-func (s *scheduler) hasRedundantEffects(loops []*ir.Loop) bool {
-	fx := s.effectsOutside(loops...)
+func (s *scheduler) hasRedundantEffects() bool {
+	fx := s.effectsOutside(dividedLoops(s.body, max(len(s.region.GangDims), 1))...)
 	if slices.ContainsFunc(fx.Calls, func(c *ir.Call) bool { return c.Callee.Level == ir.GangLevel }) {
 		return false // the routine divides its work among the gangs, so one gang does it all
 	}
@@ -153,10 +168,8 @@ func (s *scheduler) loopOverGangs(loops []*ir.Loop) {
 	}
 	reductions := slices.Clone(s.region.Reductions)
 	for _, loop := range loops {
-		s.remarks.Addf(loop.Pos, "%s is divided among the gangs in blocks, because each gang has work or arrays of its own", describe(loop))
 		reductions = append(reductions, s.sharedReductions(loop, reductions)...)
-		takeBlock(loop, gang, gangs)
-		withinGang(loop)
+		s.divide(loop, gang, gangs)
 	}
 
 	body := s.body
@@ -177,6 +190,37 @@ func (s *scheduler) loopOverGangs(loops []*ir.Loop) {
 		Body:    append(start, ir.Substitute(own).Body(body)...),
 		Clauses: ir.Clauses{Origin: ir.Directed, Order: ir.Independent, Gang: true, Reductions: reductions},
 	}}
+}
+
+// divide narrows a gang loop, and those of other dimensions in it, to one gang's part.
+func (s *scheduler) divide(loop *ir.Loop, gang, gangs ir.Expr) {
+	s.remarks.Addf(loop.Pos, "%s is divided among the gangs in blocks, because each gang has work or arrays of its own", describe(loop))
+	if loop.Clauses.Gang && s.region.NumGangs != nil { // otherwise the gangs lie along this loop
+		for _, inner := range gangLoops(loop.Body) {
+			if inner.Clauses.Gang {
+				s.divide(inner, gang, gangs)
+			}
+		}
+		gang, gangs = s.along(max(loop.Clauses.GangDim, 1), gang, gangs)
+	}
+	takeBlock(loop, gang, gangs)
+	withinGang(loop)
+}
+
+// along returns a gang's place and the number of gangs in one dimension, counted from 1.
+func (s *scheduler) along(dimension int, gang, gangs ir.Expr) (place, count ir.Expr) {
+	dims := s.region.GangDims
+	if len(dims) <= 1 {
+		dims = []ir.Expr{gangs}
+	}
+	if dimension > len(dims) {
+		return ir.Long(0), ir.Long(1)
+	}
+	for _, below := range dims[:dimension-1] {
+		gang = ir.ApplyLong(ir.Div, gang, below)
+	}
+	count = ir.Cast(dims[dimension-1], ir.Int8)
+	return ir.Apply(ir.Rem, gang, count), count
 }
 
 // sharedReductions returns loop's reductions of what all gangs share, apart from those known.

@@ -17,7 +17,7 @@ func (s *scheduler) setArrayUses() {
 			input.Use = ir.Unused
 		case input.Sharing != ir.Mapped:
 			input.Use = ir.PrivateCopy
-		case fx.Stores(input.Array):
+		case fx.StoresInput(input.Array, s.region):
 			input.Use = ir.ReadWrite
 		default:
 			input.Use = ir.ReadOnly
@@ -67,12 +67,30 @@ func (s *scheduler) transferScalars(live *analysis.Liveness) {
 		t.homes[v], s.inputs[v].Use = s.deviceCopy(s.inputs[v]), ir.Result
 	}
 	for _, stage := range s.stages {
-		kernel := &ir.Kernel{Pos: stage.at.Pos, Team: stage.team, Body: t.complete(stage)}
+		kernel := &ir.Kernel{Pos: stage.at.Pos, Team: stage.team, Body: t.complete(stage), Needed: s.needed(stage)}
 		if !stage.unsized {
 			kernel.Blocks, kernel.Iterations = stage.blocks, stage.iterations
 		}
 		s.plan.Kernels = append(s.plan.Kernels, kernel)
 	}
+}
+
+// needed returns the condition, known to the host, under which a stage does anything, or
+// nil. It spares the launch of a check that passes, or of a branch that is not taken.
+func (s *scheduler) needed(stage *stage) ir.Expr {
+	var some ir.Expr
+	for _, stmt := range stage.body {
+		test, ok := stmt.(*ir.If)
+		if !ok || len(test.Else) > 0 || !s.hostKnows(test.Cond) || len(stage.leaves) > 0 {
+			return nil
+		}
+		if cond := ir.Cast(test.Cond, ir.Bool); some == nil {
+			some = cond
+		} else {
+			some = ir.Apply(ir.Or, some, cond)
+		}
+	}
+	return some
 }
 
 func (t *transfer) complete(stage *stage) []ir.Stmt {

@@ -82,6 +82,9 @@ func (s *stream) Launch(l *device.Launch) error {
 	s.args = l.Args
 	s.parameters[0] = uintptr(unsafe.Pointer(&s.args[0]))
 	for i, f := range functions {
+		if l.Grids[i].Kind == device.GridIdle {
+			continue
+		}
 		kernel := &l.Program.Kernels[i]
 		launch := cuLaunchKernel
 		if kernel.Cooperative {

@@ -155,6 +155,7 @@ type Grid struct {
 const (
 	GridKnown = iota
 	GridGuessed
+	GridIdle
 )
 
 // Channel has the layout of gw_channel.

@@ -19,6 +19,23 @@ program gangs
   !$acc end parallel
   if (s /= 107 + sum(a) .or. calls /= 7) error stop 'code that each gang repeats'
 
+  ! A loop over one dimension of the gangs is repeated along the other.
+  calls = 0
+  table = 0
+  !$acc parallel num_gangs(3, 2) copy(calls)
+  !$acc loop gang(dim:2)
+  do j = 1, 16
+    !$acc atomic
+    calls = calls + 1
+    !$acc loop gang(dim:1)
+    do i = 1, 10
+      !$acc atomic
+      table(j) = table(j) + i
+    end do
+  end do
+  !$acc end parallel
+  if (calls /= 48 .or. any(table /= 55)) error stop 'two dimensions of gangs'
+
   ! Each gang fills its own table, then uses it in its share of the loop.
   base = 5
   !$acc parallel private(table)
