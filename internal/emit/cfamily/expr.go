@@ -129,7 +129,8 @@ func (f *Function) binary(e *ir.Binary) (string, precedence) {
 		return f.As("void *", e.X) + " " + op.symbol + " " + f.As("void *", e.Y), op.binds
 	}
 	left := op.binds
-	if inner, ok := e.X.(*ir.Binary); op.binds <= comparison && !(ok && inner.Op == e.Op && op.binds == logical) {
+	inner, nested := e.X.(*ir.Binary)
+	if chain := nested && inner.Op == e.Op && op.binds == logical; op.binds <= comparison && !chain {
 		left++
 	}
 	return narrowed(e.Type(), f.operand(e.X, left)+" "+op.symbol+" "+f.operand(e.Y, op.binds+1), op.binds)

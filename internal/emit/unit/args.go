@@ -90,7 +90,7 @@ func (b *argBlock) unaliased(k *ir.Kernel) []cuda.Pointer {
 			return a.Root().Alias == ir.AnyTarget && !b.plan.Region.HasInput(a.Root())
 		})
 		shared := slices.ContainsFunc(fx.Accesses, func(a analysis.Access) bool {
-			return a.Root() == input.Array && (a.Atomic || a.Write && (a.Element == nil || cuda.Waits(k, ir.Warp)))
+			return a.Root() == input.Array && (a.Atomic != nil || a.Write && (a.Element == nil || cuda.Waits(k, ir.Warp)))
 		})
 		if !shared && !pointedAt {
 			value := "gw_args->" + b.input(input) + ".view.device"

@@ -10,7 +10,7 @@ import (
 type Dependence struct{ Write, Other Access }
 
 // Dependence returns a reason why the loop's iterations must keep their order, if
-// memory gives one. It ignores the roots in exempt, and pairs of atomic operations.
+// memory gives one. It ignores the roots in exempt, and atomic updates that commute.
 func (f *Footprints) Dependence(exempt []*ir.Array) (Dependence, bool) {
 	accesses := f.effects.Accesses
 	extents := make([][]level, len(accesses))
@@ -23,7 +23,7 @@ func (f *Footprints) Dependence(exempt []*ir.Array) (Dependence, bool) {
 			continue
 		}
 		for j, other := range accesses {
-			if !MayOverlap(write.Root(), other.Root()) || write.Atomic && other.Atomic ||
+			if !MayOverlap(write.Root(), other.Root()) || f.commute(write.Atomic, other.Atomic) ||
 				differentComponents(write.Element, other.Element) || f.apart(extents[i], extents[j]) {
 				continue
 			}
@@ -34,6 +34,21 @@ func (f *Footprints) Dependence(exempt []*ir.Array) (Dependence, bool) {
 		}
 	}
 	return found, found.Write.Write
+}
+
+// commute reports whether two atomic operations, which may be nil, give the same result in
+// either order: like a reduction, they apply one operator and nothing looks at the old value.
+func (f *Footprints) commute(a, b *ir.Atomic) bool {
+	operator := func(s *ir.Atomic) ir.Op {
+		if s == nil || s.Old == nil || !s.Old.Temp || f.effects.Reads.Has(s.Old) {
+			return 0
+		}
+		if op, ok := accumulation(s.Value, s.Old); ok {
+			return op
+		}
+		return 0
+	}
+	return operator(a) != 0 && operator(a) == operator(b)
 }
 
 // A level is an access seen as part of one of the arrays that hold it.

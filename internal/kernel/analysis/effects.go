@@ -32,11 +32,12 @@ func (s *VarSet) Add(v *ir.Var) {
 
 // An Access is one read or write of memory.
 type Access struct {
-	Pos           diag.Pos
-	Part          ir.Part
-	Element       *ir.Element // nil if it may be any byte of the part
-	Write, Atomic bool
-	Loops         []*ir.Loop // around it, outermost first, within the code examined
+	Pos     diag.Pos
+	Part    ir.Part
+	Element *ir.Element // nil if it may be any byte of the part
+	Write   bool
+	Atomic  *ir.Atomic // the statement, if it is atomic
+	Loops   []*ir.Loop // around it, outermost first, within the code examined
 }
 
 // Root returns the array that holds what is accessed.
@@ -93,7 +94,7 @@ func (fx *Effects) add(s ir.Stmt, loops []*ir.Loop) {
 	for _, v := range varsWritten(s) {
 		fx.Writes.Add(v)
 	}
-	access := func(place ir.Expr, write, atomic bool) {
+	access := func(place ir.Expr, write bool, atomic *ir.Atomic) {
 		if e, ok := place.(*ir.Element); ok {
 			fx.Accesses = append(fx.Accesses, Access{s.Position(), ir.Part{Array: e.Array, Index: e.Index}, e, write, atomic, loops})
 		}
@@ -102,13 +103,13 @@ func (fx *Effects) add(s ir.Stmt, loops []*ir.Loop) {
 		fx.Accesses = append(fx.Accesses, Access{Pos: s.Position(), Part: part, Write: write, Loops: loops})
 	}
 	for _, operand := range ir.Operands(s) {
-		ir.InspectExpr(operand, func(e ir.Expr) { access(e, false, false) })
+		ir.InspectExpr(operand, func(e ir.Expr) { access(e, false, nil) })
 	}
 	switch s := s.(type) {
 	case *ir.Assign:
-		access(s.Target, true, false)
+		access(s.Target, true, nil)
 	case *ir.Atomic:
-		access(s.Target, s.Value != nil, true)
+		access(s.Target, s.Value != nil, s)
 	case *ir.Goto:
 		fx.Exits = append(fx.Exits, s)
 	case *ir.Call:
@@ -135,7 +136,7 @@ func (fx *Effects) add(s ir.Stmt, loops []*ir.Loop) {
 // so that running it twice would differ from running it once.
 func (fx *Effects) ChangesWorld() bool {
 	return len(fx.Sends) > 0 || fx.ImpureCall() != nil ||
-		slices.ContainsFunc(fx.Accesses, func(a Access) bool { return a.Write || a.Atomic })
+		slices.ContainsFunc(fx.Accesses, func(a Access) bool { return a.Write || a.Atomic != nil })
 }
 
 // ImpureCall returns a call that may have effects beyond its arguments, or nil.

@@ -89,7 +89,7 @@ func onlyElementTouched(e *ir.Element, fx *analysis.Effects) bool {
 		if !analysis.MayOverlap(access.Root(), root) {
 			continue
 		}
-		if access.Atomic || access.Element == nil || !ir.Equal(access.Element, e) {
+		if access.Atomic != nil || access.Element == nil || !ir.Equal(access.Element, e) {
 			return false
 		}
 		read = read || !access.Write

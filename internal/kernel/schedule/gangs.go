@@ -122,7 +122,7 @@ func (s *scheduler) hasRedundantEffects() bool {
 	}
 	counts := func(r ir.Reduction) bool { return fx.Writes.Has(r.Var) || r.Array != nil && fx.Stores(r.Array.Root()) }
 	return len(fx.Sends) > 0 || fx.ImpureCall() != nil || slices.ContainsFunc(s.region.Reductions, counts) ||
-		slices.ContainsFunc(fx.Accesses, func(a analysis.Access) bool { return a.Write && a.Atomic })
+		slices.ContainsFunc(fx.Accesses, func(a analysis.Access) bool { return a.Write && a.Atomic != nil })
 }
 
 // gangArrays returns the arrays that body writes and of which each gang has its own.
@@ -162,7 +162,7 @@ func (s *scheduler) ownCopy(input *ir.Input, body []ir.Stmt) []ir.Stmt {
 func (s *scheduler) loopOverGangs(loops []*ir.Loop) {
 	at := ir.At{Pos: s.region.Pos}
 	gang := ir.NewTemp("gang", ir.Int8)
-	var gangs ir.Expr = ir.ApplyLong(ir.Div, ir.ResidentThreads, groupThreads(ir.Block))
+	gangs := ir.ApplyLong(ir.Div, ir.ResidentThreads, groupThreads(ir.Block))
 	if s.region.NumGangs != nil {
 		gangs = ir.ApplyLong(ir.Max, s.region.NumGangs, ir.Long(1))
 	}

@@ -147,14 +147,16 @@ func mayReadGlobals(call *ir.Call) bool {
 // sharedTemporary finds a scalar in memory that an independent loop uses as working
 // space. It cannot be made private, as a register would be, and sharing it would race.
 func sharedTemporary(fx *analysis.Effects, reduced []*ir.Array) string {
-	plain := func(a analysis.Access) bool { return a.Element != nil && !a.Atomic && len(a.Part.Array.Dims) == 0 }
+	plain := func(a analysis.Access) bool {
+		return a.Element != nil && a.Atomic == nil && len(a.Part.Array.Dims) == 0
+	}
 	for _, write := range fx.Accesses {
 		root := write.Root()
 		if !write.Write || !plain(write) || write.Part.Array != root || slices.Contains(reduced, root) {
 			continue
 		}
 		if slices.ContainsFunc(fx.Accesses, func(read analysis.Access) bool {
-			return !read.Write && !read.Atomic && read.Part.Array == root && (read.Element == nil || read.Element.Offset == write.Element.Offset)
+			return !read.Write && read.Atomic == nil && read.Part.Array == root && (read.Element == nil || read.Element.Offset == write.Element.Offset)
 		}) {
 			return fmt.Sprintf("all iterations write and read %s; name it in a private or reduction clause", root.Name)
 		}

@@ -61,5 +61,29 @@ program atomics
   if (any(long /= [3000000000_8*n, 0_8])) error stop 'long integers'
   if (any(single /= [n/2, n]) .or. any(double /= [-n/4, 2**30, 7])) error stop 'reals'
   if (z(1) /= (30, -30) .or. .not. seen(1) .or. seen(2)) error stop 'complex and logical'
+
+  ! An unmarked loop keeps its order unless its atomic updates commute.
+  words = 0
+  !$acc kernels
+  do i = 1, n  ! INFO: is parallel
+    !$acc atomic
+    words(1) = words(1) + i
+  end do
+  do i = 1, n  ! INFO: is sequential
+    !$acc atomic capture
+    words(2) = words(2) + 1
+    order(i) = words(2)
+    !$acc end atomic
+  end do
+  do i = 1, n  ! INFO: is sequential
+    !$acc atomic
+    words(3) = i - words(3)
+  end do
+  do i = 1, n  ! INFO: is sequential
+    !$acc atomic write
+    words(4) = i
+  end do
+  !$acc end kernels
+  if (any(words(:4) /= [n*(n + 1)/2, n, n/2, n]) .or. any(order /= [(i, i = 1, n)])) error stop 'order of atomics'
   print '(a)', 'ok'
 end program
