@@ -1,8 +1,6 @@
 package lower
 
 import (
-	"slices"
-
 	"gangway/internal/acc/directive"
 	"gangway/internal/diag"
 	"gangway/internal/fortran/sema"
@@ -12,44 +10,15 @@ import (
 
 var levelNames = [...]string{ir.SeqLevel: "seq", ir.VectorLevel: "vector", ir.WorkerLevel: "worker", ir.GangLevel: "gang"}
 
-// forDevice returns the clauses that hold on an NVIDIA device. One that follows
-// device_type replaces the general ones that it contradicts.
-func forDevice(d *directive.Directive) []*directive.Clause {
-	following := func(names ...string) []*directive.Clause {
-		return slices.DeleteFunc(slices.Clone(d.Clauses), func(c *directive.Clause) bool {
-			return !slices.ContainsFunc(c.DeviceTypes, func(name string) bool { return slices.Contains(names, name) })
-		})
-	}
-	nvidia := []string{"nvidia", "acc_device_nvidia"}
-	specific := following("*")
-	for _, c := range d.All(directive.DeviceType) {
-		if slices.ContainsFunc(c.Words, func(name string) bool { return slices.Contains(nvidia, name) }) {
-			specific = following(nvidia...)
-		}
-	}
-	orders := []directive.ClauseKind{directive.Seq, directive.Independent, directive.Auto}
-	levels := []directive.ClauseKind{directive.Seq, directive.Gang, directive.Worker, directive.Vector}
-	general := slices.DeleteFunc(slices.Clone(d.Clauses), func(c *directive.Clause) bool {
-		return c.DeviceTypes != nil || slices.ContainsFunc(specific, func(s *directive.Clause) bool {
-			both := func(kinds []directive.ClauseKind) bool {
-				return slices.Contains(kinds, s.Kind) && slices.Contains(kinds, c.Kind)
-			}
-			return s.Kind == c.Kind || both(orders) || both(levels) && (s.Kind == directive.Seq || c.Kind == directive.Seq)
-		})
-	})
-	return append(general, specific...)
-}
-
 // computeClause applies one clause of a compute construct. A combined construct
 // leaves its private variables and reductions to its loop.
 func (u *unit) computeClause(c *directive.Clause, combined bool) {
 	switch c.Kind {
 	case directive.NumGangs:
-		var factors []ir.Expr
 		for _, arg := range c.Args {
-			factors = append(factors, u.hostValue("num_gangs", arg))
+			u.region.GangDims = append(u.region.GangDims, u.hostValue("num_gangs", arg))
 		}
-		u.region.NumGangs = product(factors)
+		u.region.NumGangs = product(u.region.GangDims)
 	case directive.NumWorkers, directive.VectorLength:
 		u.hints(c.Arg)
 	case directive.FirstPrivate:
@@ -103,7 +72,7 @@ func (u *unit) directed(d *directive.Directive) *plan {
 	if u.region != nil && u.region.Kind == ir.Kernels {
 		p.clauses.Order = ir.Auto
 	}
-	for _, c := range forDevice(d) {
+	for _, c := range d.Effective() {
 		switch c.Kind {
 		case directive.Seq:
 			p.clauses.Order = ir.Sequential
@@ -113,8 +82,8 @@ func (u *unit) directed(d *directive.Directive) *plan {
 			p.clauses.Order = ir.Independent
 		case directive.Gang:
 			u.hints(c.Arg, c.Static)
-			if p.clauses.Gang, p.gangDim = true, 1; c.Dim != nil {
-				p.gangDim = u.positiveConstant(c.Dim, "the dimension of gang")
+			if p.clauses.Gang = true; c.Dim != nil {
+				p.clauses.GangDim = int(u.positiveConstant(c.Dim, "the dimension of gang"))
 			}
 		case directive.Worker:
 			u.hints(c.Arg)
@@ -159,21 +128,27 @@ func (u *unit) checkLevels(p *plan, pos diag.Pos) {
 		panic(diag.Errorf(pos, "a %s loop cannot stand in %s, which is a %s routine", name, u.routine.Name, levelNames[u.routine.Level]).
 			WithHelp("declare it with `!$acc routine %s`, or remove the clause", name))
 	}
+	if u.routine != nil && p.clauses.GangDim > max(u.routine.GangDim, 1) {
+		panic(diag.Errorf(pos, "a gang loop of dimension %d cannot stand in %s", p.clauses.GangDim, u.routine.Name).
+			WithHelp("declare it with `!$acc routine gang(dim:%d)`", p.clauses.GangDim))
+	}
 	for _, c := range u.constructs {
 		switch {
-		case c.level == ir.GangLevel && outermost == ir.GangLevel && p.gangDim < c.gangDim:
-			// The gangs form one line here, and the outer dimension has taken them all.
-			p.clauses.Gang = false
+		case c.leavesFree(outermost, p.clauses.GangDim):
 		case u.region != nil && u.region.Kind == ir.Kernels:
 			// In kernels, a repeated level asks for a grid of several dimensions, which is the scheduler's choice.
-			free := func(level ir.Level) bool { return c.level == ir.SeqLevel || level < c.level }
-			p.clauses.Gang = p.clauses.Gang && free(ir.GangLevel)
-			p.clauses.Worker = p.clauses.Worker && free(ir.WorkerLevel)
-			p.clauses.Vector = p.clauses.Vector && free(ir.VectorLevel)
-		case c.level != ir.SeqLevel && c.level <= outermost:
+			p.clauses.Gang = false
+			p.clauses.Worker = p.clauses.Worker && c.leavesFree(ir.WorkerLevel, 0)
+			p.clauses.Vector = p.clauses.Vector && c.leavesFree(ir.VectorLevel, 0)
+		default:
 			panic(diag.Errorf(pos, "a %s loop cannot stand inside a %s loop", name, levelNames[c.level]).
 				WithNote(c.after.Pos, "the outer loop is here").
 				WithHelp("nest the levels in the order gang, worker, vector; or use collapse"))
 		}
 	}
+}
+
+// leavesFree reports whether code inside c may use a level. Each dimension of gangs is a level of its own.
+func (c *construct) leavesFree(level ir.Level, gangDim int) bool {
+	return c.level == ir.SeqLevel || level < c.level || c.level == ir.GangLevel && max(gangDim, 1) < c.gangDim
 }

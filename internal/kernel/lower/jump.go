@@ -25,7 +25,7 @@ type construct struct {
 	index       *ir.Var // of a counted loop
 	plan        *plan   // of the outermost loop under a directive
 	level       ir.Level
-	gangDim     int64
+	gangDim     int
 	// parallel marks a loop that a directive shares out, so that no jump may leave it.
 	parallel bool
 	left     bool // some jump leaves it

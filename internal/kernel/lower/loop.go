@@ -15,7 +15,6 @@ import (
 type plan struct {
 	clauses    ir.Clauses
 	level      ir.Level
-	gangDim    int64
 	depth      int // how many loops it covers
 	force      bool
 	private    []*sema.Designator
@@ -131,7 +130,7 @@ func (u *unit) govern(c *construct, s *syntax.Do, p *plan, bindings *shadows) ir
 	if p.loops != nil {
 		return ir.Clauses{Origin: p.clauses.Origin, Order: p.clauses.Order}
 	}
-	c.plan, c.level, c.gangDim = p, p.level, p.gangDim
+	c.plan, c.level, c.gangDim = p, p.level, p.clauses.GangDim
 	// An inner loop that asks for no level loses nothing by running in order.
 	isInner := u.routine != nil || slices.ContainsFunc(u.constructs, func(c *construct) bool { return c.plan != nil })
 	c.parallel = c.parallel && (p.level != ir.SeqLevel || p.depth > 1 || s.Var == nil || !isInner)
@@ -335,7 +334,7 @@ func reusesMemory(body []ir.Stmt, loops []axis, reductions []ir.Reduction) bool 
 		}
 	}
 	return slices.ContainsFunc(analysis.EffectsOf(body...).Accesses, func(a analysis.Access) bool {
-		if !a.Write || a.Atomic || slices.ContainsFunc(reductions, func(r ir.Reduction) bool { return r.Array == a.Part.Array }) {
+		if !a.Write || a.Atomic != nil || slices.ContainsFunc(reductions, func(r ir.Reduction) bool { return r.Array == a.Part.Array }) {
 			return false
 		}
 		return !slices.ContainsFunc(levels(a.Part), func(p ir.Part) bool {

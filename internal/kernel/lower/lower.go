@@ -77,7 +77,7 @@ func (l *Lowerer) Region(construct *directive.Construct, scope *sema.Scope) *Reg
 
 // compute lowers a compute construct's own clauses and its body.
 func (u *unit) compute(c *directive.Construct) {
-	clauses := forDevice(c.Directive)
+	clauses := c.Directive.Effective()
 	for _, clause := range clauses {
 		u.try(clause.Pos(), func() { u.computeClause(clause, c.Directive.Kind.IsLoop()) })
 	}

@@ -25,7 +25,7 @@ var routineLevels = map[sema.Level]ir.Level{
 func (l *Lowerer) newRoutine(proc *sema.Procedure) *routine {
 	r := &routine{Routine: &ir.Routine{Pos: proc.Symbol.Pos, Name: proc.Symbol.Name}, proc: proc}
 	if proc.Routine != nil {
-		r.LinkName, r.Level = proc.Symbol.LinkName, routineLevels[proc.Routine.Level]
+		r.LinkName, r.Level, r.GangDim = proc.Symbol.LinkName, routineLevels[proc.Routine.Level], proc.Routine.GangDim
 	}
 	l.routines = append(l.routines, r.Routine)
 	return r
@@ -141,7 +141,7 @@ func (u *unit) checkLevel(r *routine) {
 			WithHelp("declare %s with `!$acc routine %s`", u.routine.Name, name))
 	}
 	for _, c := range u.constructs {
-		if c.level != ir.SeqLevel && c.level <= r.Level {
+		if !c.leavesFree(r.Level, r.GangDim) {
 			panic(diag.Errorf(u.pos, "the %s routine %s cannot be called inside a %s loop", name, r.Name, levelNames[c.level]).
 				WithNote(c.after.Pos, "the loop is here").WithHelp("give the loop a higher level, or the routine a lower one"))
 		}
