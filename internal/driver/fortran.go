@@ -70,12 +70,6 @@ func (b *build) readFortran(ctx context.Context, in flags.Input) ([]byte, error)
 	return bytes.TrimPrefix(text, []byte("\ufeff")), err // gfortran skips the mark only on the first line
 }
 
-func (b *build) preprocessFortran(ctx context.Context, in flags.Input) ([]byte, error) {
-	dirs := append([]string{b.modules.Dir}, b.IncludeDirs...)
-	args := slices.Concat([]string{"-E", "-x", "f95-cpp-input"}, b.gfortranFlags(in), b.Macros, includeFlags(dirs), []string{in.Name})
-	return b.gfortran(ctx, toolchain.Command{Args: args}, dirs)
-}
-
 // options completes the language options for one file. Gangway's modules come
 // before the user's folders, which may hold gfortran's openacc module.
 func (b *build) options(in flags.Input) compile.Options {

@@ -75,6 +75,9 @@ func TestParseRefuses(t *testing.T) {
 		"k.CUF":                   "CUDA Fortran is not supported yet",
 		"-fdefault-real-8":        "add -fdefault-double-8",
 		"-freal-4-real-8":         "different kinds",
+		"-finteger-4-integer-8":   "different kinds",
+		"-fpack-derived":          "different data layouts",
+		"-fno-align-commons":      "different data layouts",
 		"-ffixed-line-length-abc": "the length must be",
 		"-c a.f b.f -o x.o":       "-o names one file",
 	} {

@@ -128,7 +128,7 @@ var table = []section{
 		{"-openmp -qopenmp", "", refuse("is another compiler's flag", "use -mp")},
 		{"-fdefault-real-10 -fdefault-real-16 -freal-4-real-* -freal-8-real-* -finteger-4-integer-8 -i2", "",
 			refuse("would give host code and kernels different kinds", "use -r8 or -i8, or kind parameters")},
-		{"-fpack-derived -fpack-struct[=X] -fshort-enums -m32 -mx32 -m16", "",
+		{"-fpack-derived -fno-align-commons -fpack-struct[=X] -fshort-enums -m32 -mx32 -m16", "",
 			refuse("would give host code and kernels different data layouts", "leave it out")},
 		{"-ff2c -fno-underscoring -fsecond-underscore -Msecond_underscore -fleading-underscore", "",
 			refuse("changes link names, by which device routines are found", "give the procedures that need another name bind(c, name=...)")},
