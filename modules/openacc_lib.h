@@ -209,18 +209,14 @@
         end subroutine
       end interface
 
-! Data
+! Data. These cannot share an abstract interface: gfortran then passes
+! the data wrongly in each call after a procedure's first.
 
-      abstract interface
-        subroutine gangway_data(data_arg, bytes)
+      interface acc_copyin
+        subroutine gangway_copyin(data_arg, bytes)
           class(*), dimension(..), target :: data_arg
           class(*), intent(in), optional :: bytes
         end subroutine
-      end interface
-
-      procedure(gangway_data) :: gangway_copyin
-      interface acc_copyin
-        procedure gangway_copyin
       end interface
       interface acc_pcopyin
         procedure gangway_copyin
@@ -229,9 +225,11 @@
         procedure gangway_copyin
       end interface
 
-      procedure(gangway_data) :: gangway_create
       interface acc_create
-        procedure gangway_create
+        subroutine gangway_create(data_arg, bytes)
+          class(*), dimension(..), target :: data_arg
+          class(*), intent(in), optional :: bytes
+        end subroutine
       end interface
       interface acc_pcreate
         procedure gangway_create
@@ -240,81 +238,105 @@
         procedure gangway_create
       end interface
 
-      procedure(gangway_data) :: gangway_copyout
       interface acc_copyout
-        procedure gangway_copyout
+        subroutine gangway_copyout(data_arg, bytes)
+          class(*), dimension(..), target :: data_arg
+          class(*), intent(in), optional :: bytes
+        end subroutine
       end interface
 
-      procedure(gangway_data) :: gangway_copyout_finalize
       interface acc_copyout_finalize
-        procedure gangway_copyout_finalize
+        subroutine gangway_copyout_finalize(data_arg, bytes)
+          class(*), dimension(..), target :: data_arg
+          class(*), intent(in), optional :: bytes
+        end subroutine
       end interface
 
-      procedure(gangway_data) :: gangway_delete
       interface acc_delete
-        procedure gangway_delete
+        subroutine gangway_delete(data_arg, bytes)
+          class(*), dimension(..), target :: data_arg
+          class(*), intent(in), optional :: bytes
+        end subroutine
       end interface
 
-      procedure(gangway_data) :: gangway_delete_finalize
       interface acc_delete_finalize
-        procedure gangway_delete_finalize
+        subroutine gangway_delete_finalize(data_arg, bytes)
+          class(*), dimension(..), target :: data_arg
+          class(*), intent(in), optional :: bytes
+        end subroutine
       end interface
 
-      procedure(gangway_data) :: gangway_update_device
       interface acc_update_device
-        procedure gangway_update_device
+        subroutine gangway_update_device(data_arg, bytes)
+          class(*), dimension(..), target :: data_arg
+          class(*), intent(in), optional :: bytes
+        end subroutine
       end interface
 
-      procedure(gangway_data) :: gangway_update_self
       interface acc_update_self
-        procedure gangway_update_self
+        subroutine gangway_update_self(data_arg, bytes)
+          class(*), dimension(..), target :: data_arg
+          class(*), intent(in), optional :: bytes
+        end subroutine
       end interface
 
-      abstract interface
-        subroutine gangway_queued(data_arg, bytes, async_arg)
+      interface acc_copyin_async
+        subroutine gangway_copyin_async(data_arg, bytes, async_arg)
           class(*), dimension(..), target :: data_arg
           class(*), intent(in), optional :: bytes, async_arg
         end subroutine
       end interface
 
-      procedure(gangway_queued) :: gangway_copyin_async
-      interface acc_copyin_async
-        procedure gangway_copyin_async
-      end interface
-
-      procedure(gangway_queued) :: gangway_create_async
       interface acc_create_async
-        procedure gangway_create_async
+        subroutine gangway_create_async(data_arg, bytes, async_arg)
+          class(*), dimension(..), target :: data_arg
+          class(*), intent(in), optional :: bytes, async_arg
+        end subroutine
       end interface
 
-      procedure(gangway_queued) :: gangway_copyout_async
       interface acc_copyout_async
-        procedure gangway_copyout_async
+        subroutine gangway_copyout_async(data_arg, bytes, async_arg)
+          class(*), dimension(..), target :: data_arg
+          class(*), intent(in), optional :: bytes, async_arg
+        end subroutine
       end interface
 
-      procedure(gangway_queued) :: gangway_copyout_finalize_async
       interface acc_copyout_finalize_async
-        procedure gangway_copyout_finalize_async
+        subroutine gangway_copyout_finalize_async(                      &
+     &    data_arg, bytes, async_arg)
+          class(*), dimension(..), target :: data_arg
+          class(*), intent(in), optional :: bytes, async_arg
+        end subroutine
       end interface
 
-      procedure(gangway_queued) :: gangway_delete_async
       interface acc_delete_async
-        procedure gangway_delete_async
+        subroutine gangway_delete_async(data_arg, bytes, async_arg)
+          class(*), dimension(..), target :: data_arg
+          class(*), intent(in), optional :: bytes, async_arg
+        end subroutine
       end interface
 
-      procedure(gangway_queued) :: gangway_delete_finalize_async
       interface acc_delete_finalize_async
-        procedure gangway_delete_finalize_async
+        subroutine gangway_delete_finalize_async(                       &
+     &    data_arg, bytes, async_arg)
+          class(*), dimension(..), target :: data_arg
+          class(*), intent(in), optional :: bytes, async_arg
+        end subroutine
       end interface
 
-      procedure(gangway_queued) :: gangway_update_device_async
       interface acc_update_device_async
-        procedure gangway_update_device_async
+        subroutine gangway_update_device_async(                         &
+     &    data_arg, bytes, async_arg)
+          class(*), dimension(..), target :: data_arg
+          class(*), intent(in), optional :: bytes, async_arg
+        end subroutine
       end interface
 
-      procedure(gangway_queued) :: gangway_update_self_async
       interface acc_update_self_async
-        procedure gangway_update_self_async
+        subroutine gangway_update_self_async(data_arg, bytes, async_arg)
+          class(*), dimension(..), target :: data_arg
+          class(*), intent(in), optional :: bytes, async_arg
+        end subroutine
       end interface
 
       interface acc_is_present
@@ -323,6 +345,39 @@
           class(*), intent(in), optional :: bytes
           logical(4) :: gangway_is_present
         end function
+      end interface
+
+! Pointers. An argument cannot tell where its descriptor lies, so the
+! compiler turns each call into the directive that it stands for.
+
+      interface acc_attach
+        subroutine gangway_attach(ptr_addr, async_arg)
+          class(*), dimension(..) :: ptr_addr
+          class(*), intent(in), optional :: async_arg
+        end subroutine
+      end interface
+      interface acc_attach_async
+        procedure gangway_attach
+      end interface
+
+      interface acc_detach
+        subroutine gangway_detach(ptr_addr, async_arg)
+          class(*), dimension(..) :: ptr_addr
+          class(*), intent(in), optional :: async_arg
+        end subroutine
+      end interface
+      interface acc_detach_async
+        procedure gangway_detach
+      end interface
+
+      interface acc_detach_finalize
+        subroutine gangway_detach_finalize(ptr_addr, async_arg)
+          class(*), dimension(..) :: ptr_addr
+          class(*), intent(in), optional :: async_arg
+        end subroutine
+      end interface
+      interface acc_detach_finalize_async
+        procedure gangway_detach_finalize
       end interface
 
 ! Device memory

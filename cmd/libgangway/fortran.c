@@ -123,6 +123,14 @@ DATA_ROUTINES(delete_finalize, GW_DELETE, 1)
 DATA_ROUTINES(update_device, GW_UPDATE_DEVICE, 0)
 DATA_ROUTINES(update_self, GW_UPDATE_SELF, 0)
 
+/* The compiler replaces the calls of these that it recognises. */
+#define REPLACED(name) \
+  void gangway_##name##_(void) { gw_fail("acc_" #name, "this call was not translated; call the routine by its own name, in a file that gangway compiles"); }
+
+REPLACED(attach)
+REPLACED(detach)
+REPLACED(detach_finalize)
+
 #define AT(data) ((address)(data)->address)
 
 FUNCTION(gw_i4, is_present, (variable data, integer bytes), gw_go_is_present(self, DATA(data, bytes)))

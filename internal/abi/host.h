@@ -169,7 +169,11 @@ enum {
   GW_HOST_DATA, /* leaves one address for each operand, for gangway_device_address_ */
   GW_INIT,
   GW_SHUTDOWN,
-  GW_SET
+  GW_SET,
+  /* A pair around statements that may reallocate their operands. The second deletes the
+     device's copy of each allocation that has gone, and creates one for each new one. */
+  GW_WATCH,
+  GW_FOLLOW
 };
 
 enum {
@@ -212,7 +216,7 @@ gw_i8 gangway_device_address_(gw_i4 operand);
 /* Ends the program for a CPU kernel that has sent a stop or a fault. */
 void gangway_kernel_stop(const gw_context *context) __attribute__((noreturn));
 
-/* A module variable or common block in a declare directive. Every device holds it
+/* A module variable (no pointer) or common block in a declare directive. Every device holds it
    from its first use on, and follows it through allocation and deallocation. */
 typedef struct gw_declared {
   gw_i4 version; /* GW_ABI_VERSION */

@@ -80,10 +80,10 @@ func File(name string, text []byte, opts Options) *Result {
 	program := sema.Analyze(file, sema.Options{
 		DefaultInteger: opts.DefaultInteger, DefaultReal: opts.DefaultReal, ModuleDirs: opts.ModuleDirs,
 	})
-	if file.Source.HasOpenACC() {
+	if region.IsNeeded(file, program) {
 		r.translate(file, program, opts)
 	} else {
-		r.Fortran = host.Emit(file, nil, nil)
+		r.Fortran = host.Emit(file, program, nil, nil)
 	}
 	r.ModuleFacts = program.ModuleFacts()
 	r.HostFlags = hostFlags(opts, program.UsesQueues())
@@ -134,6 +134,8 @@ func (r *Result) translate(file *syntax.File, program *sema.Program, opts Option
 		c.SetRegion(kernels.Regions[i])
 	}
 	descriptions := sites.Emit(file.Source, model)
-	r.C, r.CFlags, r.CUDA = slices.Concat(kernels.C, descriptions.C), kernels.CFlags, kernels.CUDA
-	r.Fortran = host.Emit(file, model, descriptions.Entries)
+	if len(routines) > 0 || len(descriptions.C) > 0 {
+		r.C, r.CFlags, r.CUDA = slices.Concat(kernels.C, descriptions.C), kernels.CFlags, kernels.CUDA
+	}
+	r.Fortran = host.Emit(file, program, model, descriptions.Entries)
 }

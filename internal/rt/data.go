@@ -30,7 +30,7 @@ func (s *step) enter() error {
 		}
 		switch {
 		case it.mapping == nil:
-		case s.site.kind == siteEnterData:
+		case s.site.kind == siteEnterData || s.site.kind == siteFollow:
 			it.mapping.dynamic++
 		default:
 			it.mapping.structured++

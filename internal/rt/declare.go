@@ -2,6 +2,7 @@ package rt
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"gangway/internal/rt/ranges"
@@ -16,7 +17,7 @@ type Declared struct {
 // declaredState is a Declared as one device last saw it.
 type declaredState struct {
 	host    ranges.Range
-	mapping *mapping // nil if it is unallocated, or the program mapped the data itself
+	mapping *mapping // nil if it is unallocated
 }
 
 // Declare adds variables that every device is to hold. Calls must not overlap.
@@ -90,17 +91,52 @@ func (t *Thread) followDeclared(u *unit) error {
 		if err != nil {
 			return s.site.blame(err)
 		}
-		m.declared = m.declared || m == it.mapping
 		state.share(m)
 	}
 	return s.settle()
 }
 
-// share takes a reference to a mapping, if a declared variable made it.
+// share takes a reference to a mapping.
 func (d *declaredState) share(m *mapping) {
-	if m.declared {
-		d.mapping = m
-		m.declarers++
-		m.structured++
+	d.mapping = m
+	m.declarers++
+	m.structured++
+}
+
+// followWatched does for a procedure's declared variables, whose descriptors the runtime
+// cannot see, what followDeclared does for a module's.
+func (t *Thread) followWatched(site *Site, values []Value) error {
+	watched, err := t.closeRegion()
+	if watched.unit == nil {
+		return err
 	}
+	if err := t.resolve(site, values); err != nil {
+		return err
+	}
+	without := func(items, others []item) []item {
+		return slices.DeleteFunc(slices.Clone(items), func(it item) bool {
+			return slices.ContainsFunc(others, func(other item) bool { return other.Range == it.Range })
+		})
+	}
+	gone, fresh := without(watched.items, t.items), without(t.items, watched.items)
+	if err := t.run(watched.unit, watched.queue, site, gone, (*step).forget); err != nil {
+		return err
+	}
+	return t.run(watched.unit, watched.queue, site, fresh, (*step).enter)
+}
+
+// forget deletes the device's copies of items whose host memory is gone.
+func (s *step) forget() error {
+	for i := range s.items {
+		it := &s.items[i]
+		m := s.unit.table.byHost.First(it.Range)
+		if m == nil || m.Range != it.Range || m.declarers > 0 {
+			continue
+		}
+		if m.structured > 0 {
+			return fmt.Errorf("%s was reallocated while a data region holds it; end that region first", it.name)
+		}
+		it.mapping, m.dynamic = m, 0
+	}
+	return s.release()
 }

@@ -24,8 +24,7 @@ type mapping struct {
 	held        []section
 	attachments ranges.Tree[*attachment] // by host address
 	removed     bool
-	declared    bool // a declared variable made it
-	declarers   int  // how many of the structured references are declared variables
+	declarers   int // how many of the structured references are declared variables
 
 	name, where string // of the operand and the directive that made it
 }

@@ -176,10 +176,13 @@ func (t *Thread) DefaultQueue() int64 { return t.defaultQueue }
 
 // SetDefaultQueue is acc_set_default_async.
 func (t *Thread) SetDefaultQueue(number int64) {
-	if number == AsyncDefault {
-		number = AsyncNoValue
+	switch number {
+	case AsyncNoValue: // it names the default queue already
+	case AsyncDefault:
+		t.defaultQueue = initialQueue
+	default:
+		t.defaultQueue = number
 	}
-	t.defaultQueue = number
 }
 
 func (t *Thread) unit(number int64) *unit {

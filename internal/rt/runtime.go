@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"math"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -33,6 +34,10 @@ const (
 	AsyncSync    = -2
 	AsyncDefault = -3
 )
+
+// initialQueue is the default queue until a program sets another. It is an ordinary
+// number, so that a program can save it and set it again.
+const initialQueue = math.MaxInt32
 
 // Options are what a Runtime is made from.
 type Options struct {

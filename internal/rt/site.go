@@ -28,6 +28,8 @@ const (
 	siteInit      = C.GW_INIT
 	siteShutdown  = C.GW_SHUTDOWN
 	siteSet       = C.GW_SET
+	siteWatch     = C.GW_WATCH
+	siteFollow    = C.GW_FOLLOW
 )
 
 // Flags of a site.

@@ -33,7 +33,7 @@ type Thread struct {
 	declared Value
 }
 
-// region is an open data construct.
+// region is an open data construct, or the variables that are watched during a statement.
 type region struct {
 	unit  *unit // nil if it did nothing
 	queue *queue
@@ -43,7 +43,7 @@ type region struct {
 // NewThread returns the state for a new thread. It starts on the device that the
 // main thread last selected.
 func (r *Runtime) NewThread(main bool) *Thread {
-	t := &Thread{runtime: r, main: main, accelerator: r.accelerators.unit(-1), defaultQueue: AsyncNoValue}
+	t := &Thread{runtime: r, main: main, accelerator: r.accelerators.unit(-1), defaultQueue: initialQueue}
 	t.choose(r.inherited.Load())
 	return t
 }
@@ -97,7 +97,9 @@ func (t *Thread) execute(site *Site, values []Value) error {
 	switch site.kind {
 	case siteEndData:
 		return t.endData(site)
-	case siteData:
+	case siteFollow:
+		return t.followWatched(site, values)
+	case siteData, siteWatch:
 		t.regions = append(t.regions, region{})
 	case siteHostData:
 		t.addresses = t.addresses[:0]
@@ -133,6 +135,10 @@ func (t *Thread) execute(site *Site, values []Value) error {
 	}
 	if err := t.resolve(site, values); err != nil {
 		return err
+	}
+	if site.kind == siteWatch {
+		t.regions[len(t.regions)-1] = region{u, q, slices.Clone(t.items)}
+		return nil
 	}
 	if site.kind == siteData {
 		items := slices.Clone(t.items)
@@ -175,15 +181,20 @@ func (t *Thread) resolve(site *Site, values []Value) error {
 	return nil
 }
 
-func (t *Thread) endData(site *Site) error {
+func (t *Thread) closeRegion() (region, error) {
 	last := len(t.regions) - 1
 	if last < 0 {
-		return errors.New("this thread has no open data region; do not branch into one")
+		return region{}, errors.New("this thread has no open data region; do not branch into one")
 	}
 	r := t.regions[last]
 	t.regions = slices.Delete(t.regions, last, last+1)
+	return r, nil
+}
+
+func (t *Thread) endData(site *Site) error {
+	r, err := t.closeRegion()
 	if r.unit == nil {
-		return nil
+		return err
 	}
 	return t.run(r.unit, r.queue, site, r.items, (*step).leave)
 }

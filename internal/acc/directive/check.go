@@ -42,10 +42,8 @@ func (r rule) conflict(earlier, c *Clause) *diag.Diagnostic {
 		}
 		return nil
 	}
-	for _, set := range r.exclusive {
-		if slices.Contains(set, earlier.Kind) && slices.Contains(set, c.Kind) {
-			return diag.Errorf(c.Pos(), "'%s' cannot be combined with '%s'", c.Kind, earlier.Kind).WithHelp("remove one of them")
-		}
+	if r.excludes(earlier.Kind, c.Kind) {
+		return diag.Errorf(c.Pos(), "'%s' cannot be combined with '%s'", c.Kind, earlier.Kind).WithHelp("remove one of them")
 	}
 	return nil
 }

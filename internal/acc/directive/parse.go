@@ -143,8 +143,8 @@ func (p *lineParser) clauseName() ClauseKind {
 	}
 	word := firstClause(p.PeekName())
 	if word == "" {
-		if on == on.Compute() && distance(p.PeekName(), string(Loop)) <= 1 {
-			accepted = clauses{ClauseKind(Loop)}
+		if on == on.Compute() && len(p.directive.Clauses) == 0 {
+			accepted = append(accepted, ClauseKind(Loop))
 		}
 		p.Fail(suggest(diag.Errorf(p.Pos(), "unknown clause '%s' on '%s'", p.PeekName(), on), p.PeekName(), accepted))
 	}

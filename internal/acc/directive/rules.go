@@ -130,6 +130,10 @@ func (r rule) with(other rule) rule {
 
 func (r rule) accepted() clauses { return slices.Concat(r.allowed, r.once) }
 
+func (r rule) excludes(a, b ClauseKind) bool {
+	return slices.ContainsFunc(r.exclusive, func(set clauses) bool { return slices.Contains(set, a) && slices.Contains(set, b) })
+}
+
 // modifiers has the one modifier that a clause may take.
 var modifiers = map[ClauseKind]Modifier{Copyin: ReadOnly, CacheList: ReadOnly, Copyout: Zero, Create: Zero, Collapse: Force}
 

@@ -26,7 +26,7 @@ type analyzer struct {
 	errs      *diag.List
 	liveness  *liveness
 	bareNames nameSet
-	followed  map[*sema.Symbol]bool // the variables whose device copies follow their allocation
+	followed  map[*sema.Symbol]bool // the procedures' variables whose device copies follow their allocation
 	pure      bool                  // of the code being analysed
 }
 
@@ -43,6 +43,24 @@ type environment struct {
 	indices []string
 }
 
+// IsNeeded reports whether a file may give the host work, which even one without directives can.
+func IsNeeded(file *syntax.File, program *sema.Program) bool {
+	needed := file.Source.HasOpenACC()
+	syntax.InspectAll(file.Units, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Allocate, *syntax.Deallocate:
+			needed = needed || program.HasDeclares()
+		case *syntax.Call:
+			_, attaches := attachRoutines[calleeName(n)]
+			needed = needed || attaches || calleeName(n) == "move_alloc" && program.HasDeclares()
+		case syntax.Expr:
+			return false
+		}
+		return !needed
+	})
+	return needed
+}
+
 // Analyze builds the sites of file, and lowers its compute regions and routines. Each
 // Compute is then ready for the scheduler, after which it needs Finish.
 func Analyze(file *syntax.File, program *sema.Program, lowerer *lower.Lowerer, opts Options,
@@ -52,6 +70,7 @@ func Analyze(file *syntax.File, program *sema.Program, lowerer *lower.Lowerer, o
 			Actions:  map[syntax.Stmt]*Action{},
 			Declares: map[syntax.Node]*Declare{},
 			Before:   map[syntax.Stmt][]*Site{},
+			Replaced: map[syntax.Stmt]bool{},
 			After:    map[syntax.Stmt][]*Site{},
 		},
 		program: program, lowerer: lowerer, opts: opts, remarks: remarks, errs: errs,
@@ -113,6 +132,15 @@ func (a *analyzer) block(stmts []syntax.Stmt, env *environment) {
 			a.allocation(s, s.Objects, EnterDataSite, env.scope)
 		case *syntax.Deallocate:
 			a.allocation(s, s.Objects, ExitDataSite, env.scope)
+		case *syntax.Assign:
+			a.watch(stmts[i:i+1], env.scope)
+		case *syntax.Call:
+			a.attachCall(s, env.scope)
+			if calls := callGroup(stmts, i); calls != nil {
+				a.watch(calls, env.scope)
+				a.warnOfLostData(calls, env.scope)
+			}
+		case *syntax.Where, *syntax.Forall: // their assignments never allocate
 		case *syntax.Do:
 			a.loop(s, env)
 		case *syntax.Select:

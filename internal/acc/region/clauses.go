@@ -40,6 +40,9 @@ func (a *analyzer) standalone(d *directive.Directive, env *environment) {
 	}
 	action := a.action(kind, d, env.scope)
 	a.addOperands(action.Site, a.dataClauses(d, env.scope))
+	if kind == InitSite || kind == ShutdownSite || kind == SetSite {
+		a.deviceTypes(action, d, env.scope)
+	}
 	a.Actions[d] = action
 }
 
@@ -82,7 +85,7 @@ func (a *analyzer) action(kind SiteKind, d *directive.Directive, scope *sema.Sco
 	action := &Action{Site: s}
 	integer := func(e syntax.Expr) int { return a.pushInteger(s, e, scope) }
 	var conditions []string
-	for _, c := range effective(d) {
+	for _, c := range d.Effective() {
 		switch c.Kind {
 		case directive.If:
 			conditions = append(conditions, a.condition(c.Arg, scope))
@@ -111,10 +114,6 @@ func (a *analyzer) action(kind SiteKind, d *directive.Directive, scope *sema.Sco
 			s.Flags = append(s.Flags, Finalize)
 		case directive.IfPresent:
 			s.Flags = append(s.Flags, IfPresent)
-		case directive.DeviceType:
-			if kind == InitSite || kind == ShutdownSite || kind == SetSite {
-				a.deviceType(s, c)
-			}
 		default:
 		}
 	}
@@ -125,38 +124,27 @@ func (a *analyzer) action(kind SiteKind, d *directive.Directive, scope *sema.Sco
 	return action
 }
 
-// effective returns the clauses of d that hold on an NVIDIA device. Those after
-// device_type(nvidia), or without one after device_type(*), replace the general ones.
-func effective(d *directive.Directive) []*directive.Clause {
-	isNvidia := func(word string) bool { return word == "nvidia" || word == "acc_device_nvidia" }
-	named := slices.ContainsFunc(d.Clauses, func(c *directive.Clause) bool {
-		return c.Kind == directive.DeviceType && slices.ContainsFunc(c.Words, isNvidia)
-	})
-	specific := func(c *directive.Clause) bool {
-		return slices.ContainsFunc(c.DeviceTypes, isNvidia) || !named && slices.Contains(c.DeviceTypes, "*")
-	}
-	return slices.DeleteFunc(slices.Clone(d.Clauses), func(c *directive.Clause) bool {
-		if c.DeviceTypes != nil {
-			return !specific(c)
-		}
-		return slices.ContainsFunc(d.All(c.Kind), specific)
-	})
-}
-
 // deviceKinds has the values of acc_device_kind, as module openacc declares them.
-var deviceKinds = map[string]int{"default": 1, "*": 1, "host": 2, "not_host": 3, "nvidia": 4, "multicore": 2}
+var deviceKinds = map[string]int{"default": 1, "*": 1, "host": 2, "not_host": 3, "nvidia": 4, "multicore": 2, "radeon": 5}
 
-func (a *analyzer) deviceType(s *Site, c *directive.Clause) {
-	kind, ok := deviceKinds[strings.TrimPrefix(c.Words[0], "acc_device_")]
-	switch {
-	case len(c.Words) > 1:
-		a.errs.Add(diag.Errorf(c.Pos(), "several device types on one %s directive are not supported", s.Directive).
-			WithHelp("write one directive for each"))
-	case !ok:
-		a.errs.Add(diag.Errorf(c.Pos(), "the device type %s is not supported", c.Words[0]).
-			WithHelp("name nvidia, multicore, host or default"))
+// deviceTypes gives an init, shutdown or set directive a site for each type that it names.
+// The first is called last, and so becomes the current one.
+func (a *analyzer) deviceTypes(action *Action, d *directive.Directive, scope *sema.Scope) {
+	for _, c := range d.All(directive.DeviceType) {
+		for _, word := range c.Words {
+			kind, ok := deviceKinds[directive.DeviceName(word)]
+			if !ok {
+				a.errs.Add(diag.Errorf(c.Pos(), "the device type %s is not supported", word).
+					WithHelp("name nvidia, multicore, host or default"))
+			}
+			s := action.Site
+			if s.DeviceType != None {
+				s = a.action(s.Kind, d, scope).Site
+				action.First = append(action.First, s)
+			}
+			s.DeviceType = s.pushInteger(fmt.Sprintf("%d_8", kind))
+		}
 	}
-	s.DeviceType = s.pushInteger(fmt.Sprintf("%d_8", kind))
 }
 
 // pushInteger pushes the argument of a clause, which may be nil, and returns its position.

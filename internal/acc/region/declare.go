@@ -45,24 +45,33 @@ func (a *analyzer) declare(node syntax.Node, spec, body []syntax.Stmt, env *envi
 	}
 	kind := env.scope.Unit.Kind
 	isStatic := kind == syntax.Module || kind == syntax.Submodule || kind == syntax.BlockData
-	var all, mapped, followed []*listed
+	var all, mapped, followed, lasting []*listed
 	for _, d := range directives {
 		for _, item := range a.dataClauses(d, env.scope) {
 			all = append(all, item)
+			isDynamic := item.action == Create && item.path == nil && item.attrs.Has(sema.Allocatable|sema.Pointer)
 			switch {
 			case item.action == DevicePtr || item.isLink:
 			case isStatic || item.action == Create && (item.common != nil || item.symbol.Common != nil):
 				a.global(item)
-			case item.action == Create && item.path == nil && item.attrs.Has(sema.Allocatable|sema.Pointer):
+				continue
+			case isDynamic && item.attrs.Has(sema.Pointer) && !item.attrs.Has(sema.Dummy):
+				// Its target may be another's, and at first it may have none that is defined.
+			case item.action == Create && item.symbol.Has(sema.Save):
+				lasting = append(lasting, item)
+			case isDynamic:
 				followed = append(followed, item)
 			default:
 				mapped = append(mapped, item)
+			}
+			if isDynamic {
+				a.followed[item.symbol] = true
 			}
 		}
 	}
 	inner := env.within(all, nil)
 	// In a device routine the directive describes the device's version only.
-	if proc, _ := env.scope.Procedure(); proc != nil && proc.Routine != nil || mapped == nil && followed == nil {
+	if proc, _ := env.scope.Procedure(); proc != nil && proc.Routine != nil || mapped == nil && followed == nil && lasting == nil {
 		return inner
 	}
 	if i := slices.IndexFunc(body, func(s syntax.Stmt) bool { _, ok := s.(*syntax.Entry); return ok }); i >= 0 {
@@ -83,9 +92,9 @@ func (a *analyzer) declare(node syntax.Node, spec, body []syntax.Stmt, env *envi
 	if followed != nil {
 		region.Open = append(region.Open, site(EnterDataSite, followed))
 		region.Close = append(region.Close, site(ExitDataSite, withAction(followed, Delete)))
-		for _, item := range followed {
-			a.followed[item.symbol] = true
-		}
+	}
+	if lasting != nil { // a saved variable keeps its value from call to call on the device too
+		region.Open = append(region.Open, site(EnterDataSite, lasting))
 	}
 	a.Declares[node] = region
 	inner.open = slices.Concat(region.Close, env.open)
@@ -98,37 +107,6 @@ func withAction(items []*listed, action DataAction) []*listed {
 		list = append(list, &listed{variable: item.variable, action: action})
 	}
 	return list
-}
-
-// allocation makes the device copies of a procedure's declared variables follow an allocate
-// or a deallocate statement. The runtime watches those of modules itself.
-func (a *analyzer) allocation(stmt syntax.Stmt, objects []syntax.Expr, kind SiteKind, scope *sema.Scope) {
-	if len(a.followed) == 0 {
-		return
-	}
-	var items []*listed
-	for _, object := range objects {
-		if bounds, ok := object.(*syntax.Apply); ok {
-			object = bounds.X
-		}
-		if name, ok := object.(*syntax.Ident); ok {
-			if sym, _ := scope.Lookup(name.Name, name.Pos()); a.followed[sym] {
-				items = append(items, &listed{variable: a.resolve(name, scope), action: Create})
-			}
-		}
-	}
-	if items == nil {
-		return
-	}
-	s := a.newSite(kind, stmt.Pos(), string(directive.Declare))
-	if kind == ExitDataSite {
-		s.Flags = append(s.Flags, Finalize)
-		items = withAction(items, Delete)
-		a.Before[stmt] = []*Site{s}
-	} else {
-		a.After[stmt] = []*Site{s}
-	}
-	a.addOperands(s, items)
 }
 
 // global registers item with the runtime.
@@ -145,12 +123,15 @@ func (a *analyzer) global(item *listed) {
 		return
 	case block != nil:
 		g.Name, g.LinkName, g.Size = "/"+block.Name+"/", block.LinkName, block.Size
+	case item.path == nil && item.attrs.Has(sema.Pointer):
+		a.remarks.Addf(item.pos, "declare create(%s) at each allocate statement", g.Name)
+		return
 	case item.path != nil || item.section != nil || item.symbol.LinkName == "" || item.typ.Class ||
 		item.symbol.Has(sema.ThreadPrivate|sema.CrayPointee) || item.elementSize == 0 && item.typ.Category != sema.Derived:
 		a.errs.Add(diag.Errorf(item.pos, "%s is not supported in a module's declare directive", item.written).
 			WithHelp("name a whole variable that is not polymorphic, equivalenced, threadprivate or of deferred length, or use enter data"))
 		return
-	case !item.attrs.Has(sema.Allocatable | sema.Pointer):
+	case !item.attrs.Has(sema.Allocatable):
 		count, _ := item.symbol.Shape.Count()
 		g.LinkName, g.Size = item.symbol.LinkName, g.Size*count
 	case item.rank == 0:

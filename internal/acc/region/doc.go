@@ -14,6 +14,8 @@
 //	flow.go      the data-flow analysis behind that
 //	jumps.go     branches into and out of constructs
 //	declare.go   the declare directive
+//	allocation.go  how declared variables follow their allocation
+//	attach.go    calls of acc_attach and acc_detach, which become directives
 //	hostdata.go  the host_data construct
 //
 // Host expressions are kept as Fortran text, valid where the directive stands.

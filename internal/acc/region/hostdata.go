@@ -78,7 +78,7 @@ func (a *analyzer) hostData(c *directive.Construct, env *environment) *environme
 	}
 	action := a.action(HostDataSite, c.Directive, env.scope)
 	var items []*listed
-	for _, item := range a.dataClauses(c.Directive, env.scope) {
+	for _, item := range a.withMembers(a.dataClauses(c.Directive, env.scope), c.Body, env.scope) {
 		// A variable of an enclosing host_data construct is at its device address already.
 		taken := func(other *listed) bool { return other.action == UseDevice && other.same(item.variable) }
 		if !slices.ContainsFunc(slices.Concat(items, env.visible), taken) {
@@ -92,6 +92,29 @@ func (a *analyzer) hostData(c *directive.Construct, env *environment) *environme
 	}
 	a.Actions[c] = action
 	return env.within(items, nil)
+}
+
+// withMembers replaces each common block in items by those of its variables that body names.
+func (a *analyzer) withMembers(items []*listed, body []syntax.Stmt, scope *sema.Scope) []*listed {
+	var list []*listed
+	for _, item := range items {
+		if item.common == nil {
+			list = append(list, item)
+			continue
+		}
+		syntax.InspectAll(body, func(n syntax.Node) bool {
+			if name, ok := n.(*syntax.Ident); ok && slices.ContainsFunc(item.common.Members, func(member *sema.Symbol) bool {
+				local, _ := scope.NameOf(member)
+				return local == name.Name
+			}) {
+				if v := a.resolve(name, scope); v != nil {
+					list = append(list, &listed{variable: v, action: UseDevice})
+				}
+			}
+			return true
+		})
+	}
+	return list
 }
 
 func (a *analyzer) standIn(v *variable, body []syntax.Stmt, scope *sema.Scope) *StandIn {
@@ -108,10 +131,14 @@ func (a *analyzer) standIn(v *variable, body []syntax.Stmt, scope *sema.Scope) *
 	}
 	syntax.InspectAll(body, func(n syntax.Node) bool {
 		switch n := n.(type) {
+		case *directive.Construct:
+			if n.Directive.Kind.Compute() != "" {
+				a.refuseComponent(n, v)
+				return false
+			}
 		case *directive.Directive:
-			if v.path != nil {
-				a.errs.Add(diag.Errorf(n.Pos(), "a directive is not supported inside host_data for the component %s", v.text).
-					WithHelp("pass %s to a procedure that holds the directive", v.text))
+			if n.Kind != directive.HostData {
+				a.refuseComponent(n, v)
 			}
 			return false
 		case *syntax.Call:
@@ -138,6 +165,18 @@ func (a *analyzer) standIn(v *variable, body []syntax.Stmt, scope *sema.Scope) *
 		return true
 	})
 	return s
+}
+
+// refuseComponent reports a directive or compute construct within host_data that names the
+// component v. Only the host's statements can be rewritten to use its stand-in.
+func (a *analyzer) refuseComponent(stmt syntax.Stmt, v *variable) {
+	syntax.Inspect(stmt, func(n syntax.Node) bool {
+		if c, ok := n.(*syntax.Component); ok && syntax.Format(c) == v.text {
+			a.errs.Add(diag.Errorf(c.Pos(), "the component %s is not supported in a directive or a compute construct inside its host_data", v.text).
+				WithHelp("pass %s to a procedure that holds the directive", v.text))
+		}
+		return true
+	})
 }
 
 func isRange(arg *syntax.Arg) bool {

@@ -19,7 +19,9 @@ type File struct {
 	// Before and After hold the sites that are called around an action statement, such
 	// as those that close the data regions which a return leaves.
 	Before, After map[syntax.Stmt][]*Site
-	Globals       []*Global // from the declare directives of modules
+	// Replaced has the calls for which their Before sites stand in.
+	Replaced map[syntax.Stmt]bool
+	Globals  []*Global // from the declare directives of modules
 }
 
 // An Action is what the host does for one directive.
@@ -28,6 +30,8 @@ type Action struct {
 	// runs a compute construct's own code.
 	Condition string
 	Site      *Site
+	// First has the sites that are called before Site, if that is.
+	First []*Site
 	// Otherwise is called instead of Site if Condition is false; it may be nil.
 	Otherwise *Site
 	// End is called after a data construct's body.
@@ -127,6 +131,8 @@ const (
 	InitSite      SiteKind = "GW_INIT"
 	ShutdownSite  SiteKind = "GW_SHUTDOWN"
 	SetSite       SiteKind = "GW_SET"
+	WatchSite     SiteKind = "GW_WATCH"
+	FollowSite    SiteKind = "GW_FOLLOW"
 )
 
 // A DataAction is spelt as in the ABI.

@@ -99,10 +99,11 @@ func (c *code) use(entity string, pure bool) string {
 
 // perform calls an action's site if its condition holds. Otherwise no clause is evaluated.
 func (c *code) perform(action *region.Action) []statement {
+	sites := append(slices.Clone(action.First), action.Site)
 	if action.Condition == "" {
-		return c.calls(action.Site)
+		return c.calls(sites...)
 	}
-	c.open("if (%s) then", action.Condition).calls(action.Site)
+	c.open("if (%s) then", action.Condition).calls(sites...)
 	if action.Otherwise != nil {
 		c.next("else").calls(action.Otherwise)
 	}

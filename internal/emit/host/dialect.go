@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"gangway/internal/diag"
+	"gangway/internal/fortran/sema"
 	"gangway/internal/fortran/syntax"
 )
 
@@ -56,4 +57,44 @@ func (e *emitter) dropValue(stmt syntax.Stmt, dummies []*syntax.Ident) {
 	if kept != nil {
 		e.insert(stmt.Span().End, e.code(stmt.Pos()).add("value :: %s", strings.Join(kept, ", ")).statements)
 	}
+}
+
+// maxStackVariable is the size in bytes above which a main program's variable is made static.
+const maxStackVariable = 32 << 10
+
+// keepOffStack saves a main program's large variables. They are saved by the standard already,
+// but with OpenMP gfortran puts them on the stack unless that is spelt out.
+func (e *emitter) keepOffStack(main *syntax.Unit, scope *sema.Scope) {
+	var names []string
+	for _, stmt := range main.Spec {
+		var entities []*syntax.Entity
+		switch s := stmt.(type) {
+		case *syntax.Decl:
+			entities = s.Entities
+		case *syntax.AttrStmt:
+			entities = s.Entities
+		}
+		for _, entity := range entities {
+			sym, err := scope.Lookup(entity.Name.Name, entity.Pos())
+			if err == nil && sym.Scope == scope && isLargeLocal(sym) && !slices.Contains(names, sym.Name) {
+				names = append(names, sym.Name)
+			}
+		}
+	}
+	c := e.code(main.Header.Start)
+	for _, name := range names {
+		c.add("save %s", name)
+	}
+	if names != nil {
+		e.insert(afterImplicitPart(main), c.statements)
+	}
+}
+
+func isLargeLocal(sym *sema.Symbol) bool {
+	if sym.Kind != sema.Variable || sym.Has(sema.Save|sema.Allocatable|sema.Pointer|sema.CrayPointee|sema.Coarray) {
+		return false
+	}
+	size, sized := sym.Type.Size()
+	count, counted := sym.Shape.Count()
+	return sized && counted && size*count > maxStackVariable
 }

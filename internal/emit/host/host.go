@@ -12,8 +12,8 @@
 //	end if
 //
 // text.go collects edits, writer.go cuts lines and keeps their numbers, code.go builds
-// statements, blocks.go those that need declarations, and dialect.go removes what
-// nvfortran accepts and gfortran does not.
+// statements, blocks.go those that need declarations, and dialect.go makes gfortran
+// take what nvfortran does.
 package host
 
 import (
@@ -22,6 +22,7 @@ import (
 	"gangway/internal/acc/directive"
 	"gangway/internal/acc/region"
 	"gangway/internal/diag"
+	"gangway/internal/fortran/sema"
 	"gangway/internal/fortran/syntax"
 )
 
@@ -35,12 +36,15 @@ type emitter struct {
 
 // Emit returns the host code of file, or nil if it needs no change. Model is nil if the
 // file has no directives; entries names the procedure that executes each site.
-func Emit(file *syntax.File, model *region.File, entries map[*region.Site]string) []byte {
+func Emit(file *syntax.File, program *sema.Program, model *region.File, entries map[*region.Site]string) []byte {
 	e := &emitter{text: newText(file.Source), model: model, entries: entries, prefix: freePrefix(file.Source)}
 	for _, u := range file.Units {
 		e.dialect(u)
 		if model != nil {
 			e.unit(u)
+		}
+		if u.Kind == syntax.Program && file.Source.Options.OpenMP {
+			e.keepOffStack(u, program.ScopeOf(u))
 		}
 	}
 	if !e.isChanged() {
@@ -153,6 +157,10 @@ func (e *emitter) surround(s syntax.Stmt) (outgrown bool) {
 	before, after := e.model.Before[s], e.model.After[s]
 	if before != nil {
 		e.insert(start(s), e.takeLabel(s).calls(before...))
+	}
+	if e.model.Replaced[s] { // gfortran still checks it
+		e.insert(start(s), e.code(s.Pos()).add("if (.false.) then").statements)
+		e.insert(s.Span().End, e.code(s.Pos()).add("end if").statements)
 	}
 	if after != nil {
 		e.insert(s.Span().End, e.code(s.Pos()).calls(after...))

@@ -2,7 +2,6 @@ package sema
 
 import (
 	"slices"
-	"strings"
 
 	"gangway/internal/acc/directive"
 	"gangway/internal/diag"
@@ -94,20 +93,14 @@ var levels = map[directive.ClauseKind]Level{directive.Seq: Seq, directive.Vector
 // routineOf reads the clauses for NVIDIA devices, which emulated ones stand in for.
 func (s *Scope) routineOf(d *directive.Directive) *Routine {
 	r := &Routine{Pos: d.Pos(), scope: s}
-	isFor := func(c *directive.Clause, names ...string) bool {
-		return slices.ContainsFunc(c.DeviceTypes, func(t string) bool { return slices.Contains(names, strings.TrimPrefix(t, "acc_device_")) })
-	}
-	fallback := "*"
-	if slices.ContainsFunc(d.Clauses, func(c *directive.Clause) bool { return isFor(c, "nvidia") }) {
-		fallback = "nvidia"
-	}
-	for _, c := range d.Clauses {
-		if c.DeviceTypes != nil && !isFor(c, fallback) {
-			if c.Kind == directive.Bind && isFor(c, "host", "multicore") {
-				fail(c.Pos(), "a bind clause for the host alone is not supported")
-			}
-			continue
+	isHost := func(word string) bool { return slices.Contains([]string{"host", "multicore"}, directive.DeviceName(word)) }
+	effective := d.Effective()
+	for _, c := range d.All(directive.Bind) {
+		if !slices.Contains(effective, c) && slices.ContainsFunc(c.DeviceTypes, isHost) {
+			fail(c.Pos(), "a bind clause for the host alone is not supported")
 		}
+	}
+	for _, c := range effective {
 		if level, ok := levels[c.Kind]; ok {
 			if r.Level, r.GangDim = level, 0; c.Dim != nil {
 				r.GangDim = int(constantInt(s.expr(c.Dim)))

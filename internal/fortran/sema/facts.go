@@ -98,6 +98,9 @@ func (p *Program) ModuleFacts() map[string]string {
 	return comments
 }
 
+// HasDeclares reports whether this file or a module that it uses has global data in a declare directive.
+func (p *Program) HasDeclares() bool { return len(p.facts.declares) > 0 }
+
 // UsesQueues reports whether queued work may write a variable of this file behind gfortran's back.
 func (p *Program) UsesQueues() bool {
 	return slices.ContainsFunc(p.units, func(s *Scope) bool { return s == s.topmost() && p.factsOf(s)[queuesFact] })

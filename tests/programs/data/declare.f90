@@ -3,10 +3,11 @@
 module declared
   implicit none
   private
-  public :: table, grown, scale, use_hidden
+  public :: table, grown, swapped, scale, view, use_hidden
   integer :: table(3) = [1, 2, 3], hidden(2) = [40, 2]
-  integer, allocatable :: grown(:), scale
-  !$acc declare copyin(table, hidden) create(grown, scale)
+  integer, allocatable :: grown(:), swapped(:), scale
+  integer, pointer :: view(:) => null()
+  !$acc declare copyin(table, hidden) create(grown, swapped, scale, view)
 contains
   integer function use_hidden() result(s)
     !$acc serial present(hidden) copyout(s)
@@ -20,7 +21,8 @@ program declare
   use declared
   implicit none
   integer, allocatable :: other(:)
-  integer :: a(3), device, i
+  integer, target :: a(3)
+  integer :: device, i
   integer :: in_common(2)
   common /block/ in_common
   !$acc declare create(/block/)
@@ -39,10 +41,27 @@ program declare
     if (grown(3) /= 3) error stop 'copied back too early'
     !$acc update self(grown)
     if (any(grown(:4) /= [11, 22, 33, 4])) error stop 'allocation by assignment'
+    swapped = [0]
+    grown = 0
     call move_alloc(grown, other)
+    call move_alloc(swapped, grown)
+    call move_alloc(other, swapped)
+    !$acc update self(swapped)
+    if (swapped(3) /= 33) error stop 'a swap lost the device data'
+    call move_alloc(swapped, other)   ! WARNING: does not move to other
     if (acc_is_present(other)) error stop 'no longer declared'
   end do
 
+  allocate (view(2))
+  if (.not. acc_is_present(view)) error stop 'allocated pointer'
+  deallocate (view)
+  view => a
+  if (acc_is_present(a)) error stop 'a declared pointer mapped its target'
+
+  call reallocation()
+  do i = 1, 2
+    if (count_calls() /= i) error stop 'a saved variable'
+  end do
   a = 1
   call procedure_data(a, .true.)
   call procedure_data(a, .false.)
@@ -71,4 +90,41 @@ contains
     if (early) return
     deallocate (work)
   end subroutine procedure_data
+
+  subroutine reallocation()
+    integer, allocatable :: x(:), y(:), spare(:)
+    !$acc declare create(x, y)
+    x = [1, 2]
+    if (allocated(x)) x = [(i, i = 1, 1000)]
+    !$acc update device(x)
+    x = 0
+    call provide(y)
+    !$acc kernels present(x, y)
+    y = x(1000)
+    !$acc end kernels
+    call move_alloc(x, spare)
+    call move_alloc(y, x)
+    call move_alloc(spare, y)
+    !$acc update self(x, y)
+    if (any(x /= 1000) .or. size(x) /= 3 .or. y(7) /= 7) error stop 'reallocation'
+    call move_alloc(to=spare, from=x)   ! WARNING: does not move to spare
+    if (acc_is_present(spare)) error stop 'moved out'
+  end subroutine reallocation
+
+  subroutine provide(z)
+    integer, allocatable, intent(out) :: z(:)
+    allocate (z(3))
+  end subroutine provide
+
+  integer function count_calls() result(n)
+    integer, save :: calls(1)
+    logical :: first = .true.
+    !$acc declare create(calls)
+    !$acc serial copyout(n)
+    if (first) calls = 0
+    calls = calls + 1
+    n = calls(1)
+    !$acc end serial
+    first = .false.
+  end function count_calls
 end program declare

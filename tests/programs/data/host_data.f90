@@ -46,6 +46,21 @@ subroutine implicitly_typed(m)
   if (last /= 2) error stop 'a variable first seen in host_data'
 end subroutine implicitly_typed
 
+subroutine common_block()
+  use host_data_work
+  integer :: first(2), second(3)
+  common /pair/ first, second
+  first = 1
+  second = 2
+  !$acc data copy(/pair/)
+  !$acc host_data use_device(/pair/)
+  call add(3, second, 5)
+  !$acc end host_data
+  if (any(second /= 2)) error stop 'a host address'
+  !$acc end data
+  if (any(first /= 1) .or. any(second /= 7)) error stop 'common block'
+end subroutine common_block
+
 program host_data
   use host_data_work
   implicit none
@@ -66,6 +81,7 @@ program host_data
   call add_index(b(6:))
   call add(size(f%v), f%v, 3); call add(1, f% &
     values_with_a_long_name(2), 4)
+  !$acc wait
   call add_index(f%v &
     )
   on_device = c_loc(b)
@@ -84,5 +100,6 @@ program host_data
   if (any(a /= reshape([0, 1, 1001, 1000, 2, 2], [2, 3]))) error stop 'elements and columns'
   if (any(b /= [0, 1, 3])) error stop 'section'
   if (any(f%v /= [3, 4]) .or. any(f%values_with_a_long_name /= [0, 4])) error stop 'components'
+  call common_block()
   print '(a)', 'ok'
 end program host_data

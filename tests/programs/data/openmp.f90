@@ -3,7 +3,9 @@ program openmp
   implicit none
   integer, parameter :: n = 50
   integer :: a(n, 4), sums(4), total, t, i, s
+  real(8) :: larger_than_the_stack(20000000)
 
+  call random_number(larger_than_the_stack(:1))
   total = 0
   !$omp parallel do default(none) shared(a, sums) private(s) reduction(+:total) num_threads(4)
   do t = 1, 4

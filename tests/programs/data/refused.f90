@@ -41,6 +41,9 @@ subroutine operands(any_rank, a, m, text)
   !$acc host_data use_device(m)
   call send(m(1, :))                     ! ERROR: not contiguous
   !$acc end host_data
+  !$acc host_data use_device(owners(1)%items)
+  !$acc update self(owners(1)%items)     ! ERROR: inside its host_data
+  !$acc end host_data
   !$omp parallel do
   !$acc parallel loop                    ! ERROR: both apply to one loop
   do i = 1, 4

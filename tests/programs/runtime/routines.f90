@@ -47,7 +47,43 @@ program routines
   if (c_associated(acc_malloc(2_8**50))) error stop 'too much'
 
   call acc_copyin(a)
+  call acc_copyin(b)
+  if (.not. acc_is_present(b)) error stop 'a second call of one routine'
+  call attachment()
   call acc_shutdown(acc_device_nvidia)
   if (acc_is_present(a)) error stop 'shutdown'
   print '(a)', 'ok'
+contains
+  subroutine attachment()
+    type :: list_t
+      integer, pointer :: items(:)
+    end type list_t
+    type(list_t) :: lists(2)
+    integer(8) :: before, address
+
+    lists(1)%items => a
+    lists(2)%items => b
+    call acc_copyin(lists)
+    before = first_word(lists(2))
+    do 10 i = 1, 2
+10  if (i > 0) call acc_attach(lists(i)%items)
+    call acc_attach_async(async_arg=1, ptr_addr=lists(2)%items)
+    !$acc parallel loop present(lists) wait(1)
+    do i = 1, 2
+      lists(i)%items(1) = 100*i
+    end do
+    call acc_detach(lists(2)%items)
+    address = first_word(lists(2))
+    if (address /= transfer(acc_deviceptr(b), address)) error stop 'detached with a count left'
+    call acc_attach(lists(2)%items)
+    call acc_detach_finalize(lists(2)%items)
+    if (first_word(lists(2)) /= before) error stop 'not detached'
+    !$acc update self(a, b)
+    if (a(1) /= 100 .or. b(1) /= 200) error stop 'attach'
+  end subroutine attachment
+
+  integer(8) function first_word(on_device)
+    class(*), intent(in) :: on_device
+    call acc_memcpy_from_device(first_word, acc_deviceptr(on_device), 8)
+  end function first_word
 end program routines
