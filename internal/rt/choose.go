@@ -63,6 +63,9 @@ func Choose(linkedType string) (Options, error) {
 	if whyEmulated != nil {
 		fmt.Fprintln(options.Warnings, "gangway: no GPU found, so devices are emulated on the CPU (ACC_DEVICE_TYPE=emulated hides this note)")
 	}
+	if anySet("ACC_PROFLIB") {
+		fmt.Fprintln(options.Warnings, "gangway: warning: ACC_PROFLIB is not supported, so no profiling library is loaded")
+	}
 	return options, nil
 }
 

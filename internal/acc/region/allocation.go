@@ -151,15 +151,19 @@ func (a *analyzer) warnOfLostData(calls []syntax.Stmt, scope *sema.Scope) {
 	}
 	for i, call := range calls {
 		from, to := moved(call.(*syntax.Call))
-		if to == nil || !a.isCreated(symbolOf(from, scope)) || a.isCreated(symbolOf(to, scope)) {
+		source := symbolOf(from, scope)
+		if to == nil || !a.isCreated(source) {
 			continue
 		}
-		if !slices.ContainsFunc(calls[i+1:], func(later syntax.Stmt) bool {
-			next, _ := moved(later.(*syntax.Call))
-			return next != nil && syntax.Format(next) == syntax.Format(to)
-		}) {
-			a.errs.Add(diag.Warningf(call.Pos(), "the device's copy of %s does not move to %s, which is in no declare directive",
-				syntax.Format(from), syntax.Format(to)).WithHelp("update the host's copy first, or declare %s too", syntax.Format(to)))
+		for _, later := range calls[i+1:] {
+			if next, further := moved(later.(*syntax.Call)); next != nil && further != nil && syntax.Format(next) == syntax.Format(to) {
+				to = further
+			}
+		}
+		// The runtime drops what a module's variable gives up before a procedure's can take it.
+		if target := symbolOf(to, scope); !a.isCreated(target) || a.followed[target] && !a.followed[source] {
+			a.errs.Add(diag.Warningf(call.Pos(), "the device's copy of %s does not move to %s", syntax.Format(from), syntax.Format(to)).
+				WithHelp("update the host's copy first, or put both variables in one declare directive"))
 		}
 	}
 }

@@ -13,6 +13,8 @@ import (
 // A Declare is the data region that declare directives put around a body.
 type Declare struct {
 	Open, Close []*Site
+	// Entries has what takes the place of Open at each entry statement.
+	Entries map[*syntax.Entry][]*Site
 	// First is the body's first executable statement, or nil.
 	First syntax.Stmt
 }
@@ -74,31 +76,56 @@ func (a *analyzer) declare(node syntax.Node, spec, body []syntax.Stmt, env *envi
 	if proc, _ := env.scope.Procedure(); proc != nil && proc.Routine != nil || mapped == nil && followed == nil && lasting == nil {
 		return inner
 	}
-	if i := slices.IndexFunc(body, func(s syntax.Stmt) bool { _, ok := s.(*syntax.Entry); return ok }); i >= 0 {
-		a.errs.Add(diag.Errorf(body[i].Pos(), "an entry statement in a procedure with a declare directive is not supported").
-			WithHelp("use a data construct after each entry instead"))
-	}
 
-	region := &Declare{First: firstExecutable(body, env.scope)}
 	site := func(kind SiteKind, items []*listed) *Site {
 		s := a.newSite(kind, directives[0].Pos(), string(directive.Declare))
 		a.addOperands(s, items)
 		return s
 	}
+	// A saved variable has no closing site, and so keeps its value from call to call on the device too.
+	open := func(params []*syntax.Ident) (sites []*Site) {
+		if mapped != nil {
+			sites = append(sites, site(DataSite, passed(mapped, params, env.scope)))
+		}
+		if dynamic := slices.Concat(followed, lasting); dynamic != nil {
+			sites = append(sites, site(EnterDataSite, dynamic))
+		}
+		return sites
+	}
+	params := slices.Clone(env.scope.Unit.Params)
+	for _, s := range spec { // an entry among the declarations starts where the procedure does
+		if entry, ok := s.(*syntax.Entry); ok {
+			params = append(params, entry.Params...)
+		}
+	}
+	region := &Declare{Open: open(params), Entries: map[*syntax.Entry][]*Site{}, First: firstExecutable(body, env.scope)}
+	for _, s := range body {
+		if entry, ok := s.(*syntax.Entry); ok {
+			region.Entries[entry] = open(entry.Params)
+			if len(passed(followed, entry.Params, env.scope))+len(passed(followed, params, env.scope)) < 2*len(followed) {
+				a.errs.Add(diag.Errorf(entry.Pos(), "an allocatable or pointer dummy in a declare directive must be an argument of every entry").
+					WithHelp("use enter data for it instead"))
+			}
+		}
+	}
 	if mapped != nil {
-		region.Open = append(region.Open, site(DataSite, mapped))
 		region.Close = append(region.Close, site(EndDataSite, nil))
 	}
 	if followed != nil {
-		region.Open = append(region.Open, site(EnterDataSite, followed))
 		region.Close = append(region.Close, site(ExitDataSite, withAction(followed, Delete)))
-	}
-	if lasting != nil { // a saved variable keeps its value from call to call on the device too
-		region.Open = append(region.Open, site(EnterDataSite, lasting))
 	}
 	a.Declares[node] = region
 	inner.open = slices.Concat(region.Close, env.open)
 	return inner
+}
+
+// passed returns the items that exist after an entry to the procedure of scope with the given dummies.
+func passed(items []*listed, params []*syntax.Ident, scope *sema.Scope) []*listed {
+	return slices.DeleteFunc(slices.Clone(items), func(item *listed) bool {
+		sym := item.symbol
+		return sym != nil && sym.Has(sema.Dummy) && sym.Scope == scope && scope.Unit.Kind != syntax.ModuleProcedure &&
+			!slices.ContainsFunc(params, func(param *syntax.Ident) bool { return param.Name == sym.Name })
+	})
 }
 
 func withAction(items []*listed, action DataAction) []*listed {

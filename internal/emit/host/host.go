@@ -22,6 +22,7 @@ import (
 	"gangway/internal/acc/directive"
 	"gangway/internal/acc/region"
 	"gangway/internal/diag"
+	"gangway/internal/fortran/prescan"
 	"gangway/internal/fortran/sema"
 	"gangway/internal/fortran/syntax"
 )
@@ -31,6 +32,7 @@ type emitter struct {
 	model   *region.File
 	entries map[*region.Site]string
 	prefix  string // of every name that we add
+	label   int    // the last that we added
 	needs   *needs // of the unit being edited
 }
 
@@ -92,8 +94,24 @@ func (e *emitter) body(node syntax.Node, stmts []syntax.Stmt, stop, end *syntax.
 		first = start(declare.First)
 	}
 	e.insert(first, e.code(declare.Open[0].Pos).calls(declare.Open...))
-	e.block(stmts)
+	for _, s := range stmts {
+		if entry, ok := s.(*syntax.Entry); ok {
+			e.entry(entry, declare.Entries[entry])
+		}
+		e.stmt(s)
+	}
 	e.insert(start(stop), e.takeLabel(end).calls(declare.Close...))
+}
+
+// entry calls sites after an entry statement, unless control comes from the statement before it.
+func (e *emitter) entry(s *syntax.Entry, sites []*region.Site) {
+	e.label++
+	for slices.ContainsFunc(e.source.Statements, func(s *prescan.Statement) bool { return s.Label == e.label }) {
+		e.label++
+	}
+	e.insert(start(s), e.code(s.Pos()).add("go to %d", e.label).statements)
+	after := e.code(s.Pos()).calls(sites...)
+	e.insert(s.Span().End, append(after, statement{text: "continue", label: e.label, from: s.Pos().Line}))
 }
 
 // start returns the place of a statement with its label.

@@ -93,7 +93,9 @@ var levels = map[directive.ClauseKind]Level{directive.Seq: Seq, directive.Vector
 // routineOf reads the clauses for NVIDIA devices, which emulated ones stand in for.
 func (s *Scope) routineOf(d *directive.Directive) *Routine {
 	r := &Routine{Pos: d.Pos(), scope: s}
-	isHost := func(word string) bool { return slices.Contains([]string{"host", "multicore"}, directive.DeviceName(word)) }
+	isHost := func(word string) bool {
+		return slices.Contains([]string{"host", "multicore"}, directive.DeviceName(word))
+	}
 	effective := d.Effective()
 	for _, c := range d.All(directive.Bind) {
 		if !slices.Contains(effective, c) && slices.ContainsFunc(c.DeviceTypes, isHost) {

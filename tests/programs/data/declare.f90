@@ -16,6 +16,19 @@ contains
   end function use_hidden
 end module declared
 
+subroutine add_both(x, amount)
+  integer :: x(3), amount(:)
+  !$acc declare copy(x) copyin(amount)
+  !$acc kernels present(x, amount)
+  x = x + amount
+  !$acc end kernels
+1 continue
+entry add_one(x)
+  !$acc kernels present(x)
+  x = x + 1
+  !$acc end kernels
+end subroutine add_both
+
 program declare
   use openacc
   use declared
@@ -26,6 +39,11 @@ program declare
   integer :: in_common(2)
   common /block/ in_common
   !$acc declare create(/block/)
+  interface
+    subroutine add_both(x, amount)
+      integer :: x(3), amount(:)
+    end subroutine add_both
+  end interface
 
   do device = 0, 1
     !$acc set device_num(device)
@@ -66,6 +84,9 @@ program declare
   call procedure_data(a, .true.)
   call procedure_data(a, .false.)
   if (any(a /= 7) .or. acc_is_present(a)) error stop 'procedure'
+  call add_both(a, [10, 20, 30])
+  call add_one(a)
+  if (any(a /= [19, 29, 39]) .or. acc_is_present(a)) error stop 'entry'
   block
     integer :: local(3)
     !$acc declare create(local)
