@@ -59,6 +59,20 @@ func (e *emitter) dropValue(stmt syntax.Stmt, dummies []*syntax.Ident) {
 	}
 }
 
+// dropLocality takes the locality specifications, which gfortran 12 cannot read,
+// from the do concurrent loops in code that the host never runs.
+func (e *emitter) dropLocality(stmts []syntax.Stmt) {
+	syntax.InspectAll(stmts, func(n syntax.Node) bool {
+		if loop, ok := n.(*syntax.Do); ok && loop.Concurrent != nil && loop.Concurrent.Locality != nil {
+			// The last parenthesis stays to close the header, so that no continuation is left empty.
+			from, to := loop.Concurrent.Span().End, loop.Header.End
+			from.Column, to.Column = from.Column-1, to.Column-1
+			e.erase(diag.Span{Start: from, End: to})
+		}
+		return true
+	})
+}
+
 // maxStackVariable is the size in bytes above which a main program's variable is made static.
 const maxStackVariable = 32 << 10
 

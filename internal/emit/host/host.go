@@ -244,6 +244,9 @@ func (e *emitter) construct(s *directive.Construct) (outgrown bool) {
 	switch {
 	case action.Compute != nil:
 		compute(action, opening, closing)
+		if action.Condition == "" {
+			e.dropLocality(s.Body)
+		}
 	case action.HostData != nil:
 		e.hostData(action, opening, closing)
 	default:
