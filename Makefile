@@ -1,7 +1,7 @@
 GO ?= go
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build test test-gpu lint dist dist-tests clean
+.PHONY: build test test-gpu bench lint dist dist-tests clean
 
 # bin/gangway builds its runtime at its first link.
 build:
@@ -12,6 +12,10 @@ test:
 
 test-gpu:
 	GANGWAY_TEST_DEVICE_TYPES=nvidia $(GO) test -count=1 -timeout 30m ./tests
+
+# Needs a GPU and nvcc. WORKLOADS picks some; see docs/performance.md.
+bench: build
+	PATH="$(CURDIR)/bin:$$PATH" bench/compare $(WORKLOADS)
 
 lint:
 	$(GO) vet ./...
