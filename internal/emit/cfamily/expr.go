@@ -118,10 +118,15 @@ func (f *Function) expr(e ir.Expr) (string, precedence) {
 }
 
 func (f *Function) binary(e *ir.Binary) (string, precedence) {
+	if e.Op > ir.Mul { // what is masked or reduced to a subscript may well have wrapped
+		defer func(depth int) { f.inSubscript = depth }(f.inSubscript)
+		f.inSubscript = 0
+	}
 	op, t := operators[e.Op], e.X.Type()
 	_, byConstant := e.Y.(*ir.Const)
 	switch {
-	case op.symbol == "" || t.Class == ir.Complex:
+	case op.symbol == "" || t.Class == ir.Complex,
+		t.Class == ir.Integer && t.Size >= 4 && e.Op <= ir.Mul && f.inSubscript == 0 && f.dialect.ExploitsOverflow():
 		return f.helper(e.Op, e.X, e.Y), primary
 	case f.SafeDivision && t.Class == ir.Integer && (e.Op == ir.Div || e.Op == ir.Rem) && !byConstant:
 		return fmt.Sprintf("(%s)gw_safe_%s(%s)", Type(t), op.helper, f.Exprs(e.X, e.Y)), prefix

@@ -18,6 +18,8 @@ type Dialect interface {
 	Share(f *Function, s *ir.Share)
 	Combine(f *Function, s *ir.Combine)
 	Atomic(f *Function, s *ir.Atomic)
+	// ExploitsOverflow reports whether the target's compiler must be told that integers wrap.
+	ExploitsOverflow() bool
 }
 
 // A Function collects the text of one function's body.
@@ -32,6 +34,9 @@ type Function struct {
 	text     strings.Builder
 	depth    int
 	lastLine int
+	// inSubscript is above zero while a subscript is printed. Those are left to C's
+	// operators, since a compiler vectorises only what it knows not to wrap.
+	inSubscript int
 
 	names   Names
 	vars    []*ir.Var // in the order of their first use

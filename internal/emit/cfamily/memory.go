@@ -40,6 +40,8 @@ func (f *Function) element(e *ir.Element) (string, precedence) {
 	if len(a.Dims) == 0 {
 		return "*" + f.base(a, prefix), prefix
 	}
+	f.inSubscript++
+	defer func() { f.inSubscript-- }()
 	return f.macro(a).name + "(" + f.Exprs(e.Index...) + ")", primary
 }
 
@@ -125,7 +127,11 @@ func (f *Function) local(s *ir.Local) {
 			if elem.Class == ir.Bytes || elem == ir.Int1 {
 				elem, size = ir.Int8, 8
 			}
-			f.Linef("%s[%d];", Declare(Type(elem), storage), (s.StackBytes+size-1)/size)
+			declaration := Declare(Type(elem), storage)
+			if s.OfBlock {
+				declaration = "GW_OF_BLOCK " + declaration
+			}
+			f.Linef("%s[%d];", declaration, (s.StackBytes+size-1)/size)
 			f.Near[s.Array] = true
 		} else {
 			bytes := ir.ApplyLong(ir.Mul, s.Array.Count(), ir.Long(int64(s.Array.Elem.Size)))

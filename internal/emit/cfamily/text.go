@@ -98,4 +98,6 @@ func Declare(cType, name string) string {
 }
 
 // Group returns the headers' name of g.
-func Group(g ir.Group) string { return [...]string{"GW_THREAD", "GW_WARP", "GW_BLOCK", "GW_GRID"}[g] }
+func Group(g ir.Group) string {
+	return [...]string{"GW_THREAD", "GW_OCTET", "GW_WARP", "GW_BLOCK", "GW_GRID"}[g]
+}

@@ -11,6 +11,9 @@ import (
 // Dialect prints the parallel statements for a CPU, where only the grid has several threads.
 type Dialect struct{}
 
+// ExploitsOverflow implements [cfamily.Dialect].
+func (Dialect) ExploitsOverflow() bool { return true }
+
 // Kernel completes f, which holds the body of k, into the function name(const void *args).
 // team is the number of threads to use, over gw_args.
 func Kernel(f *cfamily.Function, k *ir.Kernel, name, argsType, team string) string {
@@ -44,7 +47,7 @@ func (Dialect) Share(f *cfamily.Function, s *ir.Share) {
 			for a, axis := range s.Axes {
 				f.SetIndex(axis, fmt.Sprintf("gw_k[%d]", a))
 			}
-			if s.Unroll > 1 { // such a body has no storage that iterations reuse
+			if s.Simple {
 				f.Linef("#pragma GCC ivdep")
 			}
 			first := s.Axes[0]

@@ -13,6 +13,9 @@ import (
 // Dialect prints the parallel statements for a GPU.
 type Dialect struct{}
 
+// ExploitsOverflow implements [cfamily.Dialect].
+func (Dialect) ExploitsOverflow() bool { return false }
+
 // A Pointer is the address of an input that a kernel reaches under no other name, given
 // the fact GW_DISJOINT.
 type Pointer struct {
@@ -60,16 +63,12 @@ func Waits(k *ir.Kernel, group ir.Group) bool {
 // Share implements [cfamily.Dialect].
 func (Dialect) Share(f *cfamily.Function, s *ir.Share) {
 	trips, limit := f.Box(s)
-	unroll := s.Unroll
-	if s.Limit != nil {
-		unroll = 1 // tiles need whole blocks
-	}
 	lead := "GW_NO_LEAD"
 	if s.Lead != nil {
 		lead = "(" + f.Expr(s.Lead) + ") & (GW_WARP_THREADS - 1)"
 	}
 	open := fmt.Sprintf("gw_share<%s, %s, %d>(%s, %s, %s, [&](const gw_i8 *gw_k) {",
-		cfamily.Group(s.Among), cfamily.Group(s.Each), unroll, trips, limit, lead)
+		cfamily.Group(s.Among), cfamily.Group(s.Each), s.Unroll, trips, limit, lead)
 	f.Nest(open, func() {
 		for a, axis := range s.Axes {
 			f.SetIndex(axis, fmt.Sprintf("gw_k[%d]", a))

@@ -7,6 +7,7 @@ int omp_get_num_threads(void);
 
 #define GW_FN static inline
 #define GW_COLD static __attribute__((cold, noinline, unused))
+#define GW_OF_BLOCK
 #define GW_FACTS 0
 #define GW_INFINITY __builtin_inff()
 #define GW_NAN __builtin_nanf("")
@@ -14,7 +15,7 @@ int omp_get_num_threads(void);
 
 typedef gw_i8 gw_index;
 
-enum { GW_THREAD, GW_WARP, GW_BLOCK, GW_GRID };
+enum { GW_THREAD, GW_OCTET, GW_WARP, GW_BLOCK, GW_GRID };
 
 GW_FN gw_i8 gw_rank(int among, int each) { return among == GW_GRID && each != GW_GRID ? omp_get_thread_num() : 0; }
 
@@ -59,6 +60,13 @@ GW_FN gw_i4 gw_team(const gw_context *context, gw_i8 iterations) {
   gw_i8 worth = iterations / GRAIN;
   return worth < 1 ? 1 : worth < context->threads ? (gw_i4)worth : context->threads;
 }
+
+#define GW_WRAPPING(S, T, U) \
+  GW_FN T gw_add_##S(T x, T y) { return (T)((U)x + (U)y); } \
+  GW_FN T gw_sub_##S(T x, T y) { return (T)((U)x - (U)y); } \
+  GW_FN T gw_mul_##S(T x, T y) { return (T)((U)x * (U)y); }
+GW_WRAPPING(i4, gw_i4, gw_u4)
+GW_WRAPPING(i8, gw_i8, gw_u8)
 
 /* The host sizes launches from values that a kernel may never use, so it must not trap. */
 GW_FN gw_i8 gw_safe_div(gw_i8 x, gw_i8 y) { return y == 0 ? 0 : y == -1 ? -x : x / y; }

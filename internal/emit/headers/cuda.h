@@ -4,6 +4,7 @@
 
 #define GW_FN static __device__ __forceinline__
 #define GW_COLD static __device__ __noinline__
+#define GW_OF_BLOCK __shared__
 #define GW_INFINITY __int_as_float(0x7f800000)
 #define GW_NAN __int_as_float(0x7fffffff)
 #define GW_NO_LIMIT 0x7fffffffffffffffLL
@@ -27,12 +28,15 @@ typedef gw_index_type<(GW_FACTS & GW_NARROW) != 0>::type gw_index;
 #define GW_CONSTANT(element) element
 #endif
 
-enum { GW_THREAD, GW_WARP, GW_BLOCK, GW_GRID };
+enum { GW_THREAD, GW_OCTET, GW_WARP, GW_BLOCK, GW_GRID };
 enum { GW_WARP_THREADS = 32, GW_BLOCK_THREADS = 256 };
 
 GW_FN unsigned gw_threads(int group) {
-  return group == GW_THREAD ? 1 : group == GW_WARP ? GW_WARP_THREADS : GW_BLOCK_THREADS;
+  return group == GW_THREAD ? 1 : group == GW_OCTET ? 8 : group == GW_WARP ? GW_WARP_THREADS : GW_BLOCK_THREADS;
 }
+
+/* The lanes of this thread's warp that are in its group. */
+GW_FN unsigned gw_lanes(int group) { return group == GW_OCTET ? 0xffu << (threadIdx.x & 24) : ~0u; }
 
 /* How many `each` groups an `among` group has, and which of them this thread is in. */
 GW_FN gw_i8 gw_count(int among, int each) {
@@ -45,7 +49,7 @@ GW_FN gw_i8 gw_rank(int among, int each) {
 }
 
 GW_FN void gw_barrier(const gw_context *context, int group) {
-  if (group == GW_WARP) return __syncwarp();
+  if (group <= GW_WARP) return __syncwarp(gw_lanes(group));
   __syncthreads();
   if (group == GW_BLOCK || gridDim.x == 1) return;
   if (threadIdx.x == 0) {
@@ -67,8 +71,8 @@ GW_FN gw_i8 gw_split(gw_i8 &n, gw_i8 divisor) {
 }
 
 /* Runs body(k) for each place k in a box of iterations, adjacent groups taking places that
-   are adjacent on the first axis. Each takes Unroll places at a time, so that their loads
-   overlap: along the second axis, where a stencil reuses them, or else a block apart.
+   are adjacent on the first axis. Each takes Unroll places at a time: along the second
+   axis, where a stencil reuses what it has read, or else a block apart.
    Long rows are padded to whole warps and start on the lane `lead`, if there is one. */
 template <int Among, int Each, int Unroll, int Axes, class Body>
 GW_FN void gw_share(const gw_i8 (&trips)[Axes], gw_i8 limit, int lead, Body body) {
@@ -119,14 +123,15 @@ template <class T, class Move> GW_FN T gw_by_words(T value, Move move) {
   return value;
 }
 
-/* Merges the values of a warp or a block, always in the same order, for all its threads. */
+/* Merges the values of a block or a smaller group, always in the same order, for all its threads. */
 template <int Group, class T, class Merge> GW_FN T gw_merge(T mine, Merge merge) {
+  const unsigned lanes = gw_lanes(Group), width = gw_threads(Group == GW_OCTET ? GW_OCTET : GW_WARP);
 #pragma unroll
-  for (int distance = 1; distance < GW_WARP_THREADS; distance *= 2)
-    mine = merge(mine, gw_by_words(mine, [=](gw_u4 word) { return __shfl_down_sync(~0u, word, distance); }));
-  if constexpr (Group == GW_WARP) {
-    __syncwarp();
-    return gw_by_words(mine, [](gw_u4 word) { return __shfl_sync(~0u, word, 0); });
+  for (int distance = 1; distance < width; distance *= 2)
+    mine = merge(mine, gw_by_words(mine, [=](gw_u4 word) { return __shfl_down_sync(lanes, word, distance, width); }));
+  if constexpr (Group != GW_BLOCK) {
+    __syncwarp(lanes);
+    return gw_by_words(mine, [=](gw_u4 word) { return __shfl_sync(lanes, word, 0, width); });
   } else {
     __shared__ T warps[GW_BLOCK_THREADS / GW_WARP_THREADS];
     if (threadIdx.x % GW_WARP_THREADS == 0) warps[threadIdx.x / GW_WARP_THREADS] = mine;

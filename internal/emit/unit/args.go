@@ -56,6 +56,7 @@ func (b *argBlock) bind(f *cfamily.Function) {
 		f.Near[input.Array] = true
 		shape := input.Shape
 		f.Initialise(shape.Base, field+".view.device")
+		f.Initialise(shape.Host, field+".view.host")
 		f.Initialise(shape.ElementSize, field+".view.element_size")
 		for d := range shape.Lower {
 			dim := fmt.Sprintf("%s.dim[%d].", field, d)
@@ -85,12 +86,15 @@ func (b *argBlock) unaliased(k *ir.Kernel) []cuda.Pointer {
 		if input.Array == nil {
 			continue
 		}
-		// A pointer that an earlier kernel aimed does not derive from this one's parameter.
-		pointedAt := input.Array.Alias != ir.Distinct && slices.ContainsFunc(fx.Accesses, func(a analysis.Access) bool {
-			return a.Root().Alias == ir.AnyTarget && !b.plan.Region.HasInput(a.Root())
-		})
+		// A routine's view of a global, or a pointer that an earlier kernel aimed, does not
+		// derive from this kernel's parameter.
+		reachable := input.Array.Global || input.Array.Alias != ir.Distinct
+		pointedAt := reachable && slices.ContainsFunc(fx.Calls, analysis.ReachesGlobals) ||
+			input.Array.Alias != ir.Distinct && slices.ContainsFunc(fx.Accesses, func(a analysis.Access) bool {
+				return a.Root().Alias == ir.AnyTarget && !b.plan.Region.HasInput(a.Root())
+			})
 		shared := slices.ContainsFunc(fx.Accesses, func(a analysis.Access) bool {
-			return a.Root() == input.Array && (a.Atomic != nil || a.Write && (a.Element == nil || cuda.Waits(k, ir.Warp)))
+			return a.Root() == input.Array && (a.Atomic != nil || a.Write && (a.Element == nil || cuda.Waits(k, ir.Octet)))
 		})
 		if !shared && !pointedAt {
 			value := "gw_args->" + b.input(input) + ".view.device"

@@ -57,6 +57,10 @@ func (e *emitter) kernelBody(dialect cfamily.Dialect, args *argBlock, k *ir.Kern
 	return f
 }
 
+// unsizedWaves is how many times over a kernel of unknown size fills a GPU. Threads that
+// stride over a single wave drift apart and lose each other's cache lines.
+const unsizedWaves = 4
+
 // planFunction returns the host function that completes the block and sizes the launches.
 func (e *emitter) planFunction(name string, args *argBlock) string {
 	plan := args.plan
@@ -70,7 +74,7 @@ func (e *emitter) planFunction(name string, args *argBlock) string {
 	}
 	f.Linef("gw_out->scratch_bytes = %s;", f.Expr(plan.ScratchBytes))
 	for i, k := range plan.Kernels {
-		guessed, blocks, threads := "1", "0", "gw_ctx->threads"
+		guessed, blocks, threads := "1", fmt.Sprintf("%d * gw_ctx->threads / %d", unsizedWaves, ir.BlockThreads), "gw_ctx->threads"
 		if k.Blocks != nil {
 			guessed, blocks = contradictable(args, k.Blocks), f.Expr(k.Blocks)
 			threads = fmt.Sprintf("%s ? %s : gw_team(gw_ctx, %s)", guessed, threads, f.Expr(k.Iterations))
@@ -85,8 +89,11 @@ func (e *emitter) planFunction(name string, args *argBlock) string {
 		fmt.Sprintf("\nstatic void %s(void *block, gw_plan *plan) { %[1]s_body(block, plan); }\n", name)
 }
 
-// contradictable returns the condition that some scalar of an estimate has a device copy.
+// contradictable returns the condition that an estimate reads data with a device copy.
 func contradictable(args *argBlock, estimate ir.Expr) string {
+	if ir.Loads(estimate) {
+		return "1"
+	}
 	var tests []string
 	for _, input := range args.plan.Region.Inputs {
 		if args.plan.Devices[input] != nil && ir.Mentions(estimate, input.Var) {

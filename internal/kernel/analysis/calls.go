@@ -47,3 +47,16 @@ func Reachable(from ...*ir.Routine) (routines []*ir.Routine, globals []*ir.Globa
 	}
 	return routines, globals
 }
+
+// ReachesGlobals reports whether a callee could touch memory that it was not handed.
+func ReachesGlobals(call *ir.Call) bool {
+	routines, globals := Reachable(call.Callee)
+	return len(globals) > 0 || slices.ContainsFunc(routines, func(r *ir.Routine) bool { return !r.Defined || r.FollowsPointers })
+}
+
+// Atomics says whether a callee holds an atomic operation, or has parts that cannot be seen.
+func Atomics(call *ir.Call) (surely, possibly bool) {
+	routines, _ := Reachable(call.Callee)
+	surely = slices.ContainsFunc(routines, func(r *ir.Routine) bool { return ir.Has[*ir.Atomic](r.Body) })
+	return surely, surely || slices.ContainsFunc(routines, func(r *ir.Routine) bool { return !r.Defined })
+}

@@ -37,18 +37,10 @@ func (f *Footprints) Dependence(exempt []*ir.Array) (Dependence, bool) {
 }
 
 // commute reports whether two atomic operations, which may be nil, give the same result in
-// either order: like a reduction, they apply one operator and nothing looks at the old value.
+// either order.
 func (f *Footprints) commute(a, b *ir.Atomic) bool {
-	operator := func(s *ir.Atomic) ir.Op {
-		if s == nil || s.Old == nil || !s.Old.Temp || f.effects.Reads.Has(s.Old) {
-			return 0
-		}
-		if op, ok := accumulation(s.Value, s.Old); ok {
-			return op
-		}
-		return 0
-	}
-	return operator(a) != 0 && operator(a) == operator(b)
+	op := f.effects.CommutingOp(a)
+	return op != 0 && op == f.effects.CommutingOp(b)
 }
 
 // A level is an access seen as part of one of the arrays that hold it.

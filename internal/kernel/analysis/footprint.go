@@ -68,8 +68,11 @@ func (f *Footprints) findDefinitions() {
 	}
 }
 
-// Accesses returns the memory accesses of one iteration.
-func (f *Footprints) Accesses() []Access { return f.effects.Accesses }
+// Difference returns a - b, for integers evaluated at the same time, if that is a constant.
+func Difference(a, b ir.Expr) (int64, bool) {
+	f := FootprintsOf(&ir.Loop{Index: ir.NewTemp("", ir.Int8), Step: ir.Long(1)})
+	return f.polynomial(a).minus(f.polynomial(b)).value()
+}
 
 // Movement says how a subscript changes from one iteration to the next.
 type Movement uint8

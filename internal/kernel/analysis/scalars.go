@@ -25,6 +25,18 @@ func ReductionOp(body []ir.Stmt, v *ir.Var) (ir.Op, bool) {
 	return op, valid && op != 0
 }
 
+// CommutingOp returns the operator of an atomic update in the code that acts like a step of
+// a reduction, since nothing looks at the old value; else, and for nil, 0.
+func (fx *Effects) CommutingOp(s *ir.Atomic) ir.Op {
+	if s == nil || s.Old == nil || !s.Old.Temp || fx.Reads.Has(s.Old) {
+		return 0
+	}
+	if op, ok := accumulation(s.Value, s.Old); ok {
+		return op
+	}
+	return 0
+}
+
 // update recognises "v = v op e", in any association, and "if (e > v) v = e".
 func update(s ir.Stmt, v *ir.Var) (ir.Op, bool) {
 	switch s := s.(type) {

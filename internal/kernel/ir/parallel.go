@@ -8,6 +8,7 @@ type Group uint8
 // The groups, each made of the one before.
 const (
 	Thread Group = iota
+	Octet        // eight lanes of a warp
 	Warp
 	Block
 	Grid
@@ -17,7 +18,7 @@ const (
 const BlockThreads = 256
 
 // GPUThreads returns the size on a GPU of any group but the grid.
-func (g Group) GPUThreads() int64 { return [...]int64{1, 32, BlockThreads}[g] }
+func (g Group) GPUThreads() int64 { return [...]int64{1, 8, 32, BlockThreads}[g] }
 
 // A Share deals the iterations of a rectangular nest out to the Each groups that
 // make up an Among group. Nothing waits at its end.
@@ -27,6 +28,9 @@ type Share struct {
 	Among, Each Group
 	// Unroll is how many iterations a GPU thread should have in flight.
 	Unroll int
+	// Simple says that iterations share no memory, not even a local's, so a CPU may
+	// run several in the lanes of its vector unit.
+	Simple bool
 	// Lead, if not nil, is an Int8 that tells a GPU how to align its warps: the first
 	// iteration of a row belongs on lane Lead, modulo the size of a warp.
 	Lead Expr

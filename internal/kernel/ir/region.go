@@ -17,6 +17,8 @@ type Region struct {
 	NumGangs Expr
 	// GangDims holds the arguments themselves.
 	GangDims []Expr
+	// OneLane marks vector_length(1) with no more than one worker asked for.
+	OneLane bool
 	// Reductions are those of a parallel or serial construct itself. A combined
 	// construct's belong to its loop, as do its private variables.
 	Reductions []Reduction
@@ -64,6 +66,7 @@ type Input struct {
 // A Shape holds the variables that receive an input's view. They are never assigned.
 type Shape struct {
 	Base                  *Var // null if the input is absent, unallocated or null
+	Host                  *Var // the host's address, or null; only a plan's estimates read it
 	ElementSize           *Var
 	Lower, Extent, Stride []*Var
 }
@@ -72,6 +75,7 @@ type Shape struct {
 func NewArrayInput(name string, pos diag.Pos, elem Type, rank int) *Input {
 	shape := Shape{
 		Base:        &Var{Name: name, Of: Pointer, Pointee: elem, Temp: true},
+		Host:        &Var{Name: name + "_host", Of: Pointer, Pointee: elem, Temp: true},
 		ElementSize: NewTemp(name+"_size", Int8),
 	}
 	array := &Array{Name: name, Elem: elem, Base: shape.Base}

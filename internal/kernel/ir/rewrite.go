@@ -44,8 +44,7 @@ type Substitution struct {
 	vars   map[*Var]Expr
 	arrays map[*Array]*Array
 
-	element *Element // also replaced, by standIn
-	standIn *Var
+	element func(*Element) Place // if not nil, it replaces each element
 }
 
 // Substitute returns the substitution of each key by its value.
@@ -53,10 +52,9 @@ func Substitute(vars map[*Var]Expr) *Substitution {
 	return &Substitution{vars: vars, arrays: map[*Array]*Array{}}
 }
 
-// SubstituteElement returns the substitution of an element by a variable, for code that
-// touches no other part of its array. A reduction of the array becomes one of the variable.
-func SubstituteElement(element *Element, v *Var) *Substitution {
-	return &Substitution{arrays: map[*Array]*Array{}, element: element, standIn: v}
+// SubstituteElements returns the substitution of each element by what replace returns for it.
+func SubstituteElements(replace func(*Element) Place) *Substitution {
+	return &Substitution{arrays: map[*Array]*Array{}, element: replace}
 }
 
 // Body returns a copy of body with the substitution made.
@@ -102,9 +100,6 @@ func (sub *Substitution) assigning(s Stmt, v *Var, field **Var) []Stmt {
 func (sub *Substitution) Reduction(r Reduction) Reduction {
 	if element, ok := sub.vars[r.Var].(*Element); ok {
 		return Reduction{Op: r.Op, Array: element.Array}
-	}
-	if sub.element != nil && r.Array != nil && r.Array.Root() == sub.element.Array.Root() {
-		return Reduction{Op: r.Op, Var: sub.standIn}
 	}
 	section := mapped(r.Section, func(r Range) Range { return Range{sub.Expr(r.First), sub.Expr(r.Last)} })
 	return Reduction{r.Op, sub.variable(r.Var), sub.array(r.Array), section}
@@ -184,12 +179,12 @@ func (sub *Substitution) Expr(e Expr) Expr {
 		}
 		return e
 	case *Element:
-		if sub.element != nil && Equal(e, sub.element) {
-			return sub.standIn
-		}
 		array, index := sub.array(e.Array), mapped(e.Index, sub.Expr)
 		if array != e.Array || !slices.Equal(index, e.Index) {
-			return &Element{array, index, e.Offset, e.Of}
+			e = &Element{array, index, e.Offset, e.Of}
+		}
+		if sub.element != nil {
+			return sub.element(e)
 		}
 		return e
 	default:

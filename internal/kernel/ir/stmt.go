@@ -115,6 +115,8 @@ type Local struct {
 	Body  []Stmt
 	// StackBytes is the scheduler's answer: the room to take on the stack, or 0 for the heap.
 	StackBytes int64
+	// OfBlock, which only the scheduler sets, makes that room common to a block's threads.
+	OfBlock bool
 }
 
 // A Call runs a device routine.

@@ -34,11 +34,32 @@ func (s *scheduler) promoteIn(body []ir.Stmt) []ir.Stmt {
 			}
 			out = append(out, assign(loop.At, v, first))
 			stores = append(stores, when(loop.At, runs, assign(loop.At, element, v))...)
-			stmt = ir.SubstituteElement(element, v).Body([]ir.Stmt{loop})[0]
+			stmt = withVariable(loop, element, v)
 		}
 		out = append(append(out, ir.WithBodies(stmt, s.promoteIn)), stores...)
 	}
 	return out
+}
+
+// withVariable returns loop with v in place of element, the only part of its array that the
+// loop touches. A reduction of the array becomes one of v.
+func withVariable(loop *ir.Loop, element *ir.Element, v *ir.Var) ir.Stmt {
+	body := ir.SubstituteElements(func(e *ir.Element) ir.Place {
+		if ir.Equal(e, element) {
+			return v
+		}
+		return e
+	}).Body([]ir.Stmt{loop})
+	for _, l := range ir.Find[*ir.Loop](body) {
+		named := len(l.Clauses.Reductions)
+		l.Clauses.Reductions = slices.DeleteFunc(l.Clauses.Reductions, func(r ir.Reduction) bool {
+			return r.Array != nil && r.Array.Root() == element.Array.Root()
+		})
+		if op, ok := analysis.ReductionOp(l.Body, v); ok && len(l.Clauses.Reductions) < named {
+			l.Clauses.Reductions = append(l.Clauses.Reductions, ir.Reduction{Op: op, Var: v})
+		}
+	}
+	return body[0]
 }
 
 // accumulator returns an element that loop reads and is sure to write, and which is all
@@ -82,7 +103,7 @@ func touches(e *ir.Element, fx *analysis.Effects) int {
 func onlyElementTouched(e *ir.Element, fx *analysis.Effects) bool {
 	root, read := e.Array.Root(), false
 	if e.Of.Class == ir.Bytes || !fx.Invariant(&ir.AddressOf{Place: e}) ||
-		(root.Global || root.Alias != ir.Distinct) && slices.ContainsFunc(fx.Calls, mayReadGlobals) {
+		(root.Global || root.Alias != ir.Distinct) && slices.ContainsFunc(fx.Calls, analysis.ReachesGlobals) {
 		return false
 	}
 	for _, access := range fx.Accesses {

@@ -22,16 +22,10 @@ func leadFor(n *nest, body []ir.Stmt) ir.Expr {
 			!ir.IsInt(lanes.Step, 1) || footprints.Movement(e.Index[0]) != analysis.Adjacent {
 			continue
 		}
-		// Nothing may be loaded or divided for an iteration that might not exist.
 		address := ir.Substitute(first).Expr(&ir.AddressOf{Place: e})
-		if fx.Invariant(address) && !ir.Loads(address) && !ir.Any(address, divides) {
+		if fx.Invariant(address) && !mayFault(address) {
 			return ir.Apply(ir.Div, ir.Cast(address, ir.Int8), ir.Long(int64(e.Of.Size)))
 		}
 	}
 	return nil
-}
-
-func divides(e ir.Expr) bool {
-	op, ok := e.(*ir.Binary)
-	return ok && (op.Op == ir.Div || op.Op == ir.Rem)
 }

@@ -7,8 +7,8 @@ import (
 	"gangway/internal/kernel/ir"
 )
 
-// reductionBudget is how much memory the threads' copies of reduced arrays may take.
-// All of it is written and read once, so it is smaller than scratchBudget.
+// reductionBudget is how much memory the threads' copies of reduced arrays may take before
+// fewer threads work. All of it is written and read once, so it is less than scratchBudget.
 const reductionBudget = 128 << 20
 
 // reducedCopies is how a nest reduces arrays: each thread accumulates in copies of its
@@ -20,40 +20,68 @@ type reducedCopies struct {
 	merge []ir.Stmt
 }
 
-// canCopy reports whether copies of a reduced array can be set aside before the launch.
+// canCopy reports whether n can work on copies of a reduced array that are set aside
+// before the launch.
 func (s *scheduler) canCopy(r ir.Reduction, n *nest) bool {
+	if _, ownBase := r.Array.Base.(*ir.Var); !ownBase || !s.hostKnows(spanBytes(s.copyOf(r))) {
+		return false
+	}
+	// A section's copy has a layout of its own, so each access must be seen to be redirected.
 	fx := analysis.EffectsOf(n.outer())
-	_, ownBase := r.Array.Base.(*ir.Var)
-	return ownBase && s.hostKnows(spanBytes(r.Array)) && !slices.ContainsFunc(r.Section, func(r ir.Range) bool {
+	return r.Section == nil || !slices.ContainsFunc(r.Section, func(r ir.Range) bool {
 		return !fx.Invariant(r.First) || !fx.Invariant(r.Last)
+	}) && !slices.ContainsFunc(fx.Accesses, func(a analysis.Access) bool {
+		return a.Root() == r.Array.Root() && (a.Element == nil || a.Element.Array != r.Array)
 	})
+}
+
+// copyOf returns the layout of a thread's copy, with a base that is yet to be assigned.
+func (s *scheduler) copyOf(r ir.Reduction) *ir.Array {
+	own := ir.NewLocalArray(r.Array.Name, r.Array.Elem, nil)
+	own.Dims = slices.Clone(r.Array.Dims)
+	if r.Section == nil {
+		return own
+	}
+	for d, bounds := range r.Section {
+		own.Dims[d].Lower = bounds.First
+		if extent := ir.Trips(bounds.First, bounds.Last, ir.Long(1)); s.hostKnows(extent) {
+			own.Dims[d].Extent = extent
+		}
+	}
+	own.Dims = ir.Packed(own.Dims)
+	return own
 }
 
 // copyReducedArrays stages the kernels that prepare the copies for n.
 func (s *scheduler) copyReducedArrays(n *nest, guard ir.Expr) reducedCopies {
+	c := reducedCopies{body: n.body()}
 	reductions := n.arrayReductions()
 	if len(reductions) == 0 {
-		return reducedCopies{body: n.body()}
+		return c
 	}
 	at := n.outer().At
 	var bytes ir.Expr = ir.Long(0)
 	for _, r := range reductions {
-		bytes = ir.Apply(ir.Add, bytes, spanBytes(r.Array))
+		bytes = ir.Apply(ir.Add, bytes, spanBytes(s.copyOf(r)))
 	}
-	c := reducedCopies{count: s.hostValue("copies", s.groupsWithin(reductionBudget, bytes, n, ir.Thread))}
-	own := map[*ir.Var]ir.Expr{}
+	c.count = s.hostValue("copies", s.groupsWithin(reductionBudget, bytes, n, ir.Thread))
+	sections := map[*ir.Array][]sectionCopy{}
 	for _, r := range reductions {
-		a := r.Array
-		span := s.hostValue(a.Name+"_span", spanBytes(a))
+		a, own := r.Array, s.copyOf(r)
+		s.remarks.Addf(at.Pos, "each thread reduces into its own copy of %s; as many threads work as have room in %d MiB", a.Name, reductionBudget>>20)
+		span := s.hostValue(a.Name+"_span", spanBytes(own))
 		all := &ir.Array{
 			Name: a.Name + "_copies", Elem: a.Elem,
-			Base: &ir.Offset{Base: s.reserve(a.Name, ir.Apply(ir.Mul, span, c.count)), Bytes: bytesBeforeBase(a)},
-			Dims: append(slices.Clone(a.Dims), ir.Dim{Lower: ir.Long(0), Extent: c.count, Stride: ir.Apply(ir.Div, span, ir.Long(int64(a.Elem.Size)))}),
+			Base: &ir.Offset{Base: s.reserve(a.Name, ir.Apply(ir.Mul, span, c.count)), Bytes: bytesBeforeBase(own)},
+			Dims: append(slices.Clone(own.Dims), ir.Dim{Lower: ir.Long(0), Extent: c.count, Stride: ir.Apply(ir.Div, span, ir.Long(int64(a.Elem.Size)))}),
 		}
-		base, _ := a.Base.(*ir.Var)
-		mine := &ir.Var{Name: a.Name, Of: ir.Pointer, Pointee: a.Elem, Temp: true}
-		own[base] = mine
+		mine, _ := own.Base.(*ir.Var)
 		c.setUp = append(c.setUp, assign(at, mine, &ir.Offset{Base: all.Base, Bytes: ir.Apply(ir.Mul, ir.Rank{Among: ir.Grid, Each: ir.Thread}, span)}))
+		if base, _ := a.Base.(*ir.Var); r.Section == nil {
+			c.body = ir.Substitute(map[*ir.Var]ir.Expr{base: mine}).Body(c.body)
+		} else {
+			sections[a] = append(sections[a], sectionCopy{r.Section, own})
+		}
 
 		elements, element := eachElement(at, a, r.Section)
 		number, copies := ir.NewTemp("copy", ir.Int8), ir.Range{First: ir.Long(0), Last: ir.Apply(ir.Sub, c.count, ir.Long(1))}
@@ -64,8 +92,32 @@ func (s *scheduler) copyReducedArrays(n *nest, guard ir.Expr) reducedCopies {
 		total := ir.NewTemp(a.Name+"_total", a.Elem)
 		sum := internalLoop(at, number, copies, assign(at, total, ir.Apply(r.Op, total, inCopy)))
 		sum.Clauses.Vector, sum.Clauses.Reductions = true, []ir.Reduction{{Op: r.Op, Var: total}}
-		c.merge = append(c.merge, elements(assign(at, total, element), sum, assign(at, element, total))...)
+		c.merge = append(c.merge, when(at, exists(element), elements(assign(at, total, element), sum, assign(at, element, total))...)...)
 	}
-	c.body = ir.Substitute(own).Body(n.body())
+	c.body = ir.SubstituteElements(func(e *ir.Element) ir.Place { return redirect(e, sections[e.Array]) }).Body(c.body)
 	return c
+}
+
+// A sectionCopy is a thread's copy of part of an array.
+type sectionCopy struct {
+	section []ir.Range
+	array   *ir.Array
+}
+
+// redirect returns the place of e: in the first copy that holds it, or else in the original,
+// since the loop may use the rest of the array as any other.
+func redirect(e *ir.Element, copies []sectionCopy) ir.Place {
+	if len(copies) == 0 {
+		return e
+	}
+	var address ir.Expr = &ir.AddressOf{Place: e}
+	for _, c := range slices.Backward(copies) {
+		var inside ir.Expr
+		for d, bounds := range c.section {
+			inside = both(both(inside, ir.ApplyLong(ir.Ge, e.Index[d], bounds.First)), ir.ApplyLong(ir.Le, e.Index[d], bounds.Last))
+		}
+		inCopy := &ir.Element{Array: c.array, Index: e.Index, Offset: e.Offset, Of: e.Of}
+		address = &ir.Select{Cond: inside, Then: &ir.AddressOf{Place: inCopy}, Else: address}
+	}
+	return (&ir.Array{Name: e.Array.Name, Elem: e.Of, Base: address, Within: &ir.Part{Array: e.Array, Index: e.Index}}).At()
 }

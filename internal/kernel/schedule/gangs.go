@@ -11,14 +11,20 @@ import (
 // tell how many gangs they have, and run as one whose loops fill the device. For the
 // others the gangs become an explicit loop around the body.
 func (s *scheduler) separateGangs() {
-	if s.region.Kind != ir.Parallel {
-		s.privatiseRegionReductions()
-		return
+	oneGang := s.region.NumGangs != nil && ir.IsInt(s.region.NumGangs, 1)
+	if oneGang && s.region.OneLane { // the usual way to ask for one thread
+		for _, loop := range ir.Find[*ir.Loop](s.body) {
+			if loop.Clauses.Origin == ir.Directed {
+				distrust(loop)
+			}
+		}
 	}
 	loops := gangLoops(s.body)
-	if s.region.NumGangs != nil && ir.IsInt(s.region.NumGangs, 1) {
+	if s.region.Kind != ir.Parallel || oneGang {
 		for _, loop := range loops {
-			withinGang(loop)
+			if s.region.Kind == ir.Parallel {
+				s.withinGang(loop)
+			}
 		}
 		s.privatiseRegionReductions()
 		return
@@ -72,14 +78,19 @@ func dividedLoops(body []ir.Stmt, dimensions int) []*ir.Loop {
 }
 
 // withinGang leaves a gang loop only the parallelism that one gang may give it.
-func withinGang(loop *ir.Loop) {
-	if loop.Clauses.Worker || loop.Clauses.Vector {
-		return
-	}
-	for _, l := range collapsedLoops(loop) {
-		if l.Clauses.Order == ir.Independent {
-			l.Clauses.Order = ir.Auto
+func (s *scheduler) withinGang(loop *ir.Loop) {
+	c := loop.Clauses
+	if !c.Worker && !c.Vector && (c.Gang || len(s.gangArrays(loop.Body)) > 0) {
+		for _, l := range collapsedLoops(loop) {
+			distrust(l)
 		}
+	}
+}
+
+// distrust lets an independent loop run in parallel only if analysis agrees.
+func distrust(loop *ir.Loop) {
+	if loop.Clauses.Order == ir.Independent {
+		loop.Clauses.Order = ir.Auto
 	}
 }
 
@@ -203,8 +214,11 @@ func (s *scheduler) divide(loop *ir.Loop, gang, gangs ir.Expr) {
 		}
 		gang, gangs = s.along(max(loop.Clauses.GangDim, 1), gang, gangs)
 	}
+	for _, l := range collapsedLoops(loop) {
+		s.divided[l.At] = true
+	}
 	takeBlock(loop, gang, gangs)
-	withinGang(loop)
+	s.withinGang(loop)
 }
 
 // along returns a gang's place and the number of gangs in one dimension, counted from 1.

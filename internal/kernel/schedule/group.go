@@ -70,7 +70,7 @@ func (w *groupWriter) findReads(body []ir.Stmt) {
 		for _, access := range fx.Accesses {
 			w.reads = append(w.reads, access.Root())
 		}
-		if slices.ContainsFunc(fx.Calls, mayReadGlobals) {
+		if slices.ContainsFunc(fx.Calls, analysis.ReachesGlobals) {
 			w.reads = append(w.reads, nil)
 		}
 	}

@@ -99,7 +99,7 @@ func (s *scheduler) findHostValues() {
 	written := analysis.EffectsOf(s.body...).Writes
 	for _, input := range s.region.Inputs {
 		shape := input.Shape
-		for _, v := range slices.Concat(shape.Lower, shape.Extent, shape.Stride, []*ir.Var{shape.ElementSize, input.Exists}) {
+		for _, v := range slices.Concat(shape.Lower, shape.Extent, shape.Stride, []*ir.Var{shape.Base, shape.ElementSize, input.Exists}) {
 			s.exact[v] = true
 		}
 		if v := input.Var; v != nil && !written.Has(v) {
@@ -128,7 +128,7 @@ func onlyReads(e ir.Expr, allowed func(*ir.Var) bool) bool {
 // hostValue has the host compute e, an integer, for the kernels.
 func (s *scheduler) hostValue(name string, e ir.Expr) ir.Expr {
 	e = ir.Cast(e, ir.Int8)
-	if _, isConstant := e.(*ir.Const); isConstant {
+	if isConstant(e) {
 		return e
 	}
 	v := ir.NewTemp(name, ir.Int8)

@@ -39,7 +39,7 @@ func (s *scheduler) judge(loop *ir.Loop, live *analysis.Liveness) *verdict {
 	if len(fx.Exits) > 0 {
 		return refuse("line %d jumps out of it", line(fx.Exits[0]))
 	}
-	v := judgeScalars(loop, fx, live)
+	v := s.judgeScalars(loop, fx, live)
 	if v.obstacle != "" {
 		return v
 	}
@@ -49,6 +49,10 @@ func (s *scheduler) judge(loop *ir.Loop, live *analysis.Liveness) *verdict {
 			reduced = append(reduced, r.Array.Root())
 		}
 	}
+	// The standard runs such a loop in order, so a program may count on how its sum is rounded.
+	if i := slices.IndexFunc(fx.Accesses, roundsAtomically); i >= 0 && c.Origin == ir.PlainDo && s.region.Kind == ir.Parallel {
+		return refuse("it has no directive, so the atomic update on line %d keeps its order", line(fx.Accesses[i].Atomic))
+	}
 	if c.Order == ir.Auto {
 		v.obstacle = memoryObstacle(loop, fx, reduced)
 	} else {
@@ -57,7 +61,11 @@ func (s *scheduler) judge(loop *ir.Loop, live *analysis.Liveness) *verdict {
 	return v
 }
 
-func judgeScalars(loop *ir.Loop, fx *analysis.Effects, live *analysis.Liveness) *verdict {
+func roundsAtomically(a analysis.Access) bool {
+	return a.Atomic != nil && a.Write && (a.Element.Of.Class == ir.Real || a.Element.Of.Class == ir.Complex)
+}
+
+func (s *scheduler) judgeScalars(loop *ir.Loop, fx *analysis.Effects, live *analysis.Liveness) *verdict {
 	v := &verdict{reductions: slices.Clone(loop.Clauses.Reductions)}
 	iteration := analysis.Live(loop.Body, nil)
 	for _, scalar := range fx.Writes.List {
@@ -77,6 +85,9 @@ func judgeScalars(loop *ir.Loop, fx *analysis.Effects, live *analysis.Liveness) 
 				needed && analysis.FeedsItself(loop.Body, scalar) && !onlyFlag(loop.Body, scalar) {
 				return refuse("each iteration may need the value of %s from the one before", scalar.Name)
 			}
+			if call := s.sharesThrough(fx.Calls, scalar, needed); call != nil {
+				return refuse("%s may update %s atomically on line %d; if it is a temporary, name it in a private clause", call.Callee.Name, scalar.Name, line(call))
+			}
 			v.copiedIn = append(v.copiedIn, scalar)
 		}
 		if needed {
@@ -84,6 +95,20 @@ func judgeScalars(loop *ir.Loop, fx *analysis.Effects, live *analysis.Liveness) 
 		}
 	}
 	return v
+}
+
+// sharesThrough returns a call through which the iterations may mean to update one v. Of a
+// callee that cannot be seen that is not assumed if each gang has its own v and drops it.
+func (s *scheduler) sharesThrough(calls []*ir.Call, v *ir.Var, needed bool) *ir.Call {
+	dropped := !needed && s.inputs[v] != nil && !s.onDevice(s.inputs[v])
+	for _, call := range calls {
+		if surely, possibly := analysis.Atomics(call); surely || possibly && !dropped {
+			if slices.ContainsFunc(call.Touches, func(t ir.Touch) bool { return t.Var == v && t.Read && t.Write }) {
+				return call
+			}
+		}
+	}
+	return nil
 }
 
 // onlyFlag reports whether body only ever sets v to one constant under a condition, as
@@ -117,7 +142,7 @@ func memoryObstacle(loop *ir.Loop, fx *analysis.Effects, reduced []*ir.Array) st
 	}
 	for _, access := range fx.Accesses {
 		if root := access.Root(); access.Write && (root.Global || root.Alias != ir.Distinct) {
-			if i := slices.IndexFunc(fx.Calls, mayReadGlobals); i >= 0 {
+			if i := slices.IndexFunc(fx.Calls, analysis.ReachesGlobals); i >= 0 {
 				return fmt.Sprintf("%s, called on line %d, may read %s, which the loop writes", fx.Calls[i].Callee.Name, line(fx.Calls[i]), root.Name)
 			}
 		}
@@ -136,12 +161,6 @@ func memoryObstacle(loop *ir.Loop, fx *analysis.Effects, reduced []*ir.Array) st
 	}
 	return fmt.Sprintf("one iteration may read on line %d an element of %s that another writes on line %d",
 		d.Other.Pos.Line.Number, written.Name, d.Write.Pos.Line.Number) + wayOut
-}
-
-// mayReadGlobals reports whether a callee could read memory that it was not handed.
-func mayReadGlobals(call *ir.Call) bool {
-	routines, globals := analysis.Reachable(call.Callee)
-	return len(globals) > 0 || slices.ContainsFunc(routines, func(r *ir.Routine) bool { return !r.Defined || r.FollowsPointers })
 }
 
 // sharedTemporary finds a scalar in memory that an independent loop uses as working

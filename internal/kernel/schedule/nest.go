@@ -171,22 +171,23 @@ func (s *scheduler) worthLanes(n *nest) []*nest {
 // groupFor returns the group that runs each iteration of a nest shared among a larger one.
 func (s *scheduler) groupFor(n *nest, among ir.Group) ir.Group {
 	inner := s.worthLanes(n)
-	if len(inner) == 0 || among == ir.Warp {
+	if len(inner) == 0 || among <= ir.Warp {
 		return ir.Thread
 	}
-	fx := analysis.EffectsOf(n.outer())
-	wide := func(inner *nest) bool {
-		if trips, known := ir.IntValue(inner.trips()); known {
-			return trips > warpTrips || len(s.worthLanes(inner)) > 0
-		}
+	group := ir.Octet
+	for _, inner := range inner {
+		trips, known := ir.IntValue(inner.trips())
 		// Bounds read from memory for each iteration are those of short, sparse rows.
-		ragged := !fx.Invariant(inner.trips()) && (ir.Loads(inner.trips()) || !n.outer().Index.Temp && readsAssigned(inner.trips(), n))
-		return !ragged || len(s.worthLanes(inner)) > 0
+		sparse := !analysis.EffectsOf(n.outer()).Invariant(inner.trips()) &&
+			(ir.Loads(inner.trips()) || !n.outer().Index.Temp && readsAssigned(inner.trips(), n))
+		switch {
+		case len(s.worthLanes(inner)) > 0 || known && trips > warpTrips || !known && !sparse:
+			group = ir.Block
+		case known && trips > 2*ir.Octet.GPUThreads():
+			group = max(group, ir.Warp)
+		}
 	}
-	if among == ir.Grid && slices.ContainsFunc(inner, wide) {
-		return ir.Block
-	}
-	return ir.Warp
+	return min(group, among-1)
 }
 
 // readsAssigned reports whether e reads a variable that the body of n assigns.
@@ -196,12 +197,20 @@ func readsAssigned(e ir.Expr, n *nest) bool {
 
 // unrollFor returns how many iterations of a nest a GPU thread should have in flight: a
 // short body alone has too few loads to cover the latency of memory.
-func unrollFor(body []ir.Stmt, among, each ir.Group) int {
+func unrollFor(body []ir.Stmt) int {
 	const shortBody, inFlight = 12, 4
-	fx := analysis.EffectsOf(body...)
-	if among != ir.Grid || each != ir.Thread || len(fx.Accesses) > shortBody || len(fx.Calls) > 0 || len(fx.Sends) > 0 ||
-		ir.Has[*ir.Loop](body) || ir.Has[*ir.Repeat](body) || ir.Has[*ir.Local](body) || ir.Has[*ir.Atomic](body) {
-		return 1
+	if straightLine(body) && len(analysis.EffectsOf(body...).Accesses) <= shortBody {
+		return inFlight
 	}
-	return inFlight
+	return 1
+}
+
+// straightLine reports whether body only tests and assigns.
+func straightLine(body []ir.Stmt) bool {
+	straight := true
+	ir.Inspect(body, func(stmt ir.Stmt) bool {
+		straight = straight && (is[*ir.Assign](stmt) || is[*ir.If](stmt))
+		return straight
+	})
+	return straight
 }

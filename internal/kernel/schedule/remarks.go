@@ -26,10 +26,17 @@ func describe(loop *ir.Loop) string {
 
 // levels names, in OpenACC's terms, the threads that share a loop.
 func levels(among, each ir.Group) string {
-	return map[[2]ir.Group]string{
-		{ir.Grid, ir.Block}: "gang", {ir.Grid, ir.Warp}: "gang worker", {ir.Grid, ir.Thread}: "gang vector",
-		{ir.Block, ir.Warp}: "worker", {ir.Block, ir.Thread}: "vector", {ir.Warp, ir.Thread}: "vector",
-	}[[2]ir.Group{among, each}]
+	switch {
+	case among != ir.Grid && each == ir.Thread:
+		return "vector"
+	case among != ir.Grid:
+		return "worker"
+	case each == ir.Thread:
+		return "gang vector"
+	case each == ir.Block:
+		return "gang"
+	}
+	return "gang worker"
 }
 
 func (s *scheduler) remarkNest(n *nest, among, each ir.Group) {
@@ -41,6 +48,9 @@ func (s *scheduler) remarkNest(n *nest, among, each ir.Group) {
 		text := fmt.Sprintf("%s is parallel (%s)", describe(loop), levels(among, each))
 		if loop.Clauses.Origin == ir.Internal {
 			continue
+		}
+		if among == ir.Octet {
+			text += ", on groups of 8 lanes"
 		}
 		if loop.Clauses.Origin != ir.ArraySyntax && len(n.loops) > 1 {
 			if loop != outer {
@@ -64,8 +74,17 @@ func (s *scheduler) remarkNest(n *nest, among, each ir.Group) {
 	}
 }
 
+// remarkLostValues points out the scalars whose new value the host might expect, in vain.
+func (s *scheduler) remarkLostValues(written *analysis.VarSet) {
+	for _, input := range s.region.Inputs {
+		if input.Sharing == ir.Unlisted && input.LiveOut && !s.onDevice(input) && written.Has(input.Var) {
+			s.remarks.Addf(s.region.Pos, "implicit firstprivate(%s): the host keeps its own value; add copy(%[1]s) to get the region's", input.Name)
+		}
+	}
+}
+
 func (s *scheduler) remarkSequential(loop *ir.Loop, live *analysis.Liveness) {
-	if loop.Clauses.Origin == ir.Internal {
+	if loop.Clauses.Origin == ir.Internal || s.divided[loop.At] {
 		return
 	}
 	v := s.judge(loop, live)
@@ -75,7 +94,7 @@ func (s *scheduler) remarkSequential(loop *ir.Loop, live *analysis.Liveness) {
 	case tiny(loop):
 		reason = "it is too short to share among threads"
 	case slices.ContainsFunc(v.reductions, func(r ir.Reduction) bool { return r.Array != nil }):
-		reason = "only an outermost loop reduces an array in parallel, and only if the host knows the array's shape"
+		reason = "only an outermost loop reduces an array in parallel, and only if the host knows its size and no procedure is given a reduced section"
 	case s.current().team == ir.Thread:
 		reason = "it uses a temporary array whose size the host cannot tell"
 	default:

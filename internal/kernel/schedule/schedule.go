@@ -32,6 +32,7 @@ var passes = []func(*scheduler){
 	(*scheduler).separateGangs,
 	(*scheduler).promoteAccumulators, // after the gangs have taken over the reductions of arrays
 	(*scheduler).fixBounds,
+	(*scheduler).fuseNests, // last: it needs the nests as they will be staged
 }
 
 type scheduler struct {
@@ -43,6 +44,7 @@ type scheduler struct {
 
 	inputs  map[*ir.Var]*ir.Input // the scalar ones
 	demoted map[*ir.Input]bool    // scalars that the body reaches in memory
+	divided map[ir.At]bool        // the loops that an explicit loop over the gangs divides
 	// exact holds the variables whose value the host knows at the launch, and likely
 	// those for which it has a value that the device's copy could contradict.
 	exact, likely map[*ir.Var]bool
@@ -54,16 +56,18 @@ func Region(r *ir.Region, opts Options, remarks *diag.Remarks) *ir.Plan {
 	s := &scheduler{
 		region: r, opts: opts, remarks: remarks, body: r.Body,
 		plan:   &ir.Plan{Region: r, Devices: map[*ir.Input]*ir.Var{}, ScratchBytes: ir.Long(0)},
-		inputs: map[*ir.Var]*ir.Input{}, demoted: map[*ir.Input]bool{},
+		inputs: map[*ir.Var]*ir.Input{}, demoted: map[*ir.Input]bool{}, divided: map[ir.At]bool{},
 	}
 	for _, input := range r.Inputs {
 		if input.Var != nil {
 			s.inputs[input.Var] = input
 		}
 	}
+	written := analysis.EffectsOf(s.body...).Writes
 	for _, pass := range passes {
 		pass(s)
 	}
+	s.remarkLostValues(&written)
 	s.findHostValues()
 	live := analysis.Live(s.body, s.outputs())
 	s.stage(s.body, live, nil)

@@ -30,11 +30,14 @@ func (s *scheduler) parallelise(n *nest, body []ir.Stmt, among ir.Group, limit i
 	at, each := n.outer().At, s.groupFor(n, among)
 	s.remarkNest(n, among, each)
 	p := &parallelLoop{
-		share: &ir.Share{At: at, Among: among, Each: each, Unroll: unrollFor(body, among, each), Limit: limit},
+		share: &ir.Share{At: at, Among: among, Each: each, Unroll: 1, Limit: limit},
 		sub:   map[*ir.Var]ir.Expr{}, wrote: map[*ir.Var]*ir.Var{},
 	}
-	if among == ir.Grid && each == ir.Thread && len(n.loops) > 1 {
-		p.share.Lead = leadFor(n, body)
+	if among == ir.Grid && each == ir.Thread {
+		p.share.Unroll, p.share.Simple = unrollFor(body), straightLine(body)
+		if len(n.loops) > 1 {
+			p.share.Lead = leadFor(n, body)
+		}
 	}
 	finalIndices := p.evaluateBounds(n)
 	for _, r := range n.verdict.reductions {
@@ -78,7 +81,7 @@ func (p *parallelLoop) evaluateBounds(n *nest) (finalIndices []ir.Stmt) {
 	for _, loop := range n.loops {
 		var evaluate []ir.Stmt
 		once := func(what string, e ir.Expr) ir.Expr {
-			if _, isConstant := e.(*ir.Const); isConstant {
+			if isConstant(e) {
 				return e
 			}
 			v := ir.NewTemp(loop.Index.Name+"_"+what, e.Type())
@@ -90,8 +93,8 @@ func (p *parallelLoop) evaluateBounds(n *nest) (finalIndices []ir.Stmt) {
 		trips := once("trips", ir.Trips(first, loop.Last, step))
 		axes[loop], p.sub[loop.Index] = ir.Axis{Index: index, First: first, Step: step, Trips: trips}, index
 
-		if slices.ContainsFunc(ir.Operands(loop), ir.Loads) {
-			evaluate = when(at, reached, evaluate...) // the memory may not exist otherwise
+		if slices.ContainsFunc(ir.Operands(loop), mayFault) || !isConstant(step) {
+			evaluate = when(at, reached, evaluate...)
 		}
 		p.bounds = append(p.bounds, evaluate...)
 		if n.live.After(n.outer(), loop.Index) {
@@ -105,6 +108,20 @@ func (p *parallelLoop) evaluateBounds(n *nest) (finalIndices []ir.Stmt) {
 		p.share.Axes = append(p.share.Axes, axes[loop])
 	}
 	return finalIndices
+}
+
+func isConstant(e ir.Expr) bool {
+	_, ok := e.(*ir.Const)
+	return ok
+}
+
+// mayFault reports whether e must not be evaluated where the program would not evaluate it.
+func mayFault(e ir.Expr) bool {
+	return ir.Loads(e) || ir.Any(e, func(e ir.Expr) bool {
+		op, isOperator := e.(*ir.Binary)
+		_, isCall := e.(*ir.Math)
+		return isCall || isOperator && (op.Op == ir.Div || op.Op == ir.Rem)
+	})
 }
 
 // both returns a and b, where a may be nil for true.

@@ -8,11 +8,18 @@ import (
 )
 
 // inheritReductions names each reduction on every loop that it governs: a region's on
-// the directed loops that update it, and a collapsed nest's on its inner loops.
+// the directed loops that update it, a collapsed nest's on its inner loops, and that of an
+// array, which is never inferred, on the independent loops inside.
 func (s *scheduler) inheritReductions() {
 	for _, loop := range ir.Find[*ir.Loop](s.body) {
 		if loop.Clauses.Origin == ir.Directed {
 			inherit(loop, s.region.Reductions)
+		}
+		arrays := slices.DeleteFunc(slices.Clone(loop.Clauses.Reductions), func(r ir.Reduction) bool { return r.Array == nil })
+		for _, inner := range ir.Find[*ir.Loop](loop.Body) {
+			if inner.Clauses.Origin == ir.Directed && inner.Clauses.Order == ir.Independent {
+				inherit(inner, arrays)
+			}
 		}
 		inner := loop
 		for range loop.Clauses.Collapse - 1 {
@@ -28,10 +35,13 @@ func (s *scheduler) inheritReductions() {
 }
 
 func inherit(loop *ir.Loop, reductions []ir.Reduction) {
-	fx := analysis.EffectsOf(loop.Body...)
+	if len(reductions) == 0 {
+		return
+	}
+	fx, own := analysis.EffectsOf(loop.Body...), loop.Clauses.Reductions
 	for _, r := range reductions {
 		updated := fx.Writes.Has(r.Var) || r.Array != nil && fx.Stores(r.Array.Root())
-		if updated && !reduces(loop.Clauses.Reductions, r) {
+		if updated && !reduces(own, r) {
 			loop.Clauses.Reductions = append(slices.Clip(loop.Clauses.Reductions), r)
 		}
 	}
@@ -113,7 +123,8 @@ func (s *scheduler) demoteSharedScalars() {
 		for _, touch := range call.Touches {
 			v := touch.Var
 			named := func(l *ir.Loop) bool { return l.Index == v || reduces(l.Clauses.Reductions, ir.Reduction{Var: v}) }
-			if input := s.inputs[v]; input != nil && input.Sharing == ir.Mapped && touch.Read && touch.Write &&
+			atomic, _ := analysis.Atomics(call)
+			if input := s.inputs[v]; input != nil && (input.Sharing == ir.Mapped || input.Sharing == ir.Unlisted && atomic) && touch.Read && touch.Write &&
 				!slices.ContainsFunc(indices, named) && !s.resetInLoop(v) {
 				demote(v)
 			}

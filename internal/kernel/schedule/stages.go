@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"slices"
 
 	"gangway/internal/kernel/analysis"
@@ -18,6 +19,7 @@ type stage struct {
 	// leaves holds the scalars that the stage assigns and that are needed after it.
 	leaves []*ir.Var
 
+	stackBytes         int64
 	sliced             []slicedArray
 	blocks, iterations ir.Expr
 	unsized            bool // the host cannot estimate some of its work
@@ -133,45 +135,20 @@ func (s *scheduler) stageNest(n *nest, guard ir.Expr) {
 	at := n.outer().At
 	copies := s.copyReducedArrays(n, guard)
 	stage := s.begin(at, ir.Grid)
-	p := s.parallelise(n, copies.body, ir.Grid, copies.count)
+	tallies := s.copyTallies(n, copies.body)
+	p := s.parallelise(n, tallies.body, ir.Grid, cmp.Or(copies.count, tallies.limit))
 	s.noteShare(n, p.share)
-	stage.body = slices.Concat(p.start, when(at, guard, slices.Concat(copies.setUp, p.bounds, []ir.Stmt{p.share})...), p.finish)
+	stage.body = slices.Concat(p.start, when(at, guard, slices.Concat(copies.setUp, p.bounds, tallies.around(p.share))...), p.finish)
 	stage.final = &ir.Combine{At: at, Group: ir.Grid, Partials: p.partials, Final: true, Then: when(at, guard, p.results...)}
 	s.leave([]ir.Stmt{n.outer()}, n.live)
 	s.stage(copies.merge, analysis.Live(copies.merge, nil), guard)
 }
 
-// noteShare settles the storage of a nest that the whole grid shares, and makes the
-// current stage's estimates large enough for it.
+// noteShare settles the storage and the launch of a nest that the whole grid shares.
 func (s *scheduler) noteShare(n *nest, share *ir.Share) {
 	s.limitShare(n, share)
-	stage := s.current()
-	if !s.hostGuesses(n.trips()) {
-		stage.unsized = true
-		return
+	if share.Limit != nil && len(share.Axes) == 1 {
+		share.Unroll = 1 // along one axis it takes whole blocks
 	}
-	ceil := func(x ir.Expr, y int64) ir.Expr {
-		return ir.Apply(ir.Div, ir.Apply(ir.Add, x, ir.Long(y-1)), ir.Long(y))
-	}
-	// A thread's iterations in flight lie along the second axis, or the only one.
-	var groups ir.Expr = ir.Long(1)
-	for i, loop := range n.order {
-		trips := tripsOf(loop)
-		if i == min(1, len(n.order)-1) {
-			trips = ceil(trips, int64(share.Unroll))
-		}
-		groups = ir.Apply(ir.Mul, groups, trips)
-	}
-	if share.Limit != nil {
-		groups = ir.Apply(ir.Min, groups, share.Limit)
-	}
-	stage.blocks = ir.Apply(ir.Max, stage.blocks, ceil(groups, ir.BlockThreads/share.Each.GPUThreads()))
-
-	// An iteration with loops or calls in it is worth a thread of its own.
-	const heavy = 1 << 12
-	iterations := n.trips()
-	if ir.Has[*ir.Loop](n.body()) || ir.Has[*ir.Repeat](n.body()) || ir.Has[*ir.Call](n.body()) {
-		iterations = ir.Apply(ir.Mul, iterations, ir.Long(heavy))
-	}
-	stage.iterations = ir.Apply(ir.Max, stage.iterations, iterations)
+	s.estimate(n, share)
 }

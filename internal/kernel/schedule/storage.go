@@ -8,6 +8,8 @@ const (
 	// maxStackBytes is the size of the largest private array on a thread's stack. A GPU
 	// sets that much aside for each of some 270,000 threads.
 	maxStackBytes = 8 << 10
+	// maxKernelStackBytes bounds the sum of them in a kernel.
+	maxKernelStackBytes = 32 << 10
 	// scratchBudget is how much memory a kernel's larger private arrays may take before
 	// it uses fewer threads.
 	scratchBudget = 512 << 20
@@ -45,15 +47,17 @@ func (s *scheduler) reservedBytes(local *ir.Local) ir.Expr {
 // place gives a local of a group its storage: the stack if one thread uses it and it is
 // small, else a slice of scratch memory, else the heap.
 func (s *scheduler) place(local *ir.Local, group ir.Group, shared bool) []ir.Stmt {
-	if !shared {
-		local.StackBytes = stackBytes(local)
+	stage := s.current()
+	if size := stackBytes(local); !shared && stage.stackBytes+size <= maxKernelStackBytes {
+		local.StackBytes = size
+		stage.stackBytes += size
 	}
 	bytes := s.reservedBytes(local)
 	if local.StackBytes > 0 || bytes == nil {
 		return []ir.Stmt{local}
 	}
 	var address ir.Expr
-	if stage := s.current(); group == ir.Grid || stage.team == ir.Thread {
+	if group == ir.Grid || stage.team == ir.Thread {
 		address = s.reserve(local.Array.Name, bytes)
 	} else {
 		array := slicedArray{group, s.hostValue(local.Array.Name+"_bytes", aligned(bytes)), ir.NewTemp(local.Array.Name+"_offset", ir.Int8)}

@@ -17,7 +17,7 @@ func (s *scheduler) setArrayUses() {
 			input.Use = ir.Unused
 		case input.Sharing != ir.Mapped:
 			input.Use = ir.PrivateCopy
-		case fx.StoresInput(input.Array, s.region):
+		case fx.StoresInput(input.Array, s.region) || input.Array.Global && fx.ImpureCall() != nil:
 			input.Use = ir.ReadWrite
 		default:
 			input.Use = ir.ReadOnly

@@ -60,7 +60,7 @@ func TestBlocks(t *testing.T) {
 		{device.Grid{Blocks: 1 << 40}, device.Kernel{}, 1<<31 - 1},
 		{device.Grid{Blocks: 500}, device.Kernel{Cooperative: true, PartialBytes: 8}, 100},
 		{device.Grid{Blocks: 1 << 40}, device.Kernel{PartialBytes: 8}, 100 * maxMergingWaves},
-		{device.Grid{Blocks: 3, Kind: device.GridGuessed}, device.Kernel{}, 100 * minGuessedWaves},
+		{device.Grid{Blocks: 3, Kind: device.GridGuessed}, device.Kernel{}, 100},
 		{device.Grid{Blocks: 1 << 40, Kind: device.GridGuessed}, device.Kernel{}, 100 * maxGuessedWaves},
 	} {
 		if got := blocks(test.grid, &test.kernel, 100); got != test.want {

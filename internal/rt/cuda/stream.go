@@ -51,10 +51,8 @@ func (s *stream) grow(b *buffer, size int64) error {
 	return nil
 }
 
-// Grids in units of the blocks that are resident at once. Threads that stride over a
-// single wave drift apart and lose each other's cache lines, so a few waves are faster.
+// Limits on grids, in units of the blocks that are resident at once.
 const (
-	minGuessedWaves = 4
 	maxGuessedWaves = 64
 	maxMergingWaves = 16 // of a kernel whose last block merges a result from every other
 )
@@ -63,7 +61,7 @@ const (
 func blocks(grid device.Grid, kernel *device.Kernel, resident int64) int64 {
 	n := max(grid.Blocks, 1)
 	if grid.Kind == device.GridGuessed {
-		n = min(max(n, minGuessedWaves*resident), maxGuessedWaves*resident)
+		n = min(max(n, resident), maxGuessedWaves*resident)
 	}
 	switch {
 	case kernel.Cooperative:

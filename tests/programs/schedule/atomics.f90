@@ -65,7 +65,7 @@ program atomics
   ! An unmarked loop keeps its order unless its atomic updates commute.
   words = 0
   !$acc kernels
-  do i = 1, n  ! INFO: is parallel
+  do i = 1, n  ! INFO: is parallel ! INFO: each gang updates a copy of words
     !$acc atomic
     words(1) = words(1) + i
   end do

@@ -78,6 +78,16 @@ program gangs
     b(i) = b(i - 1) + 1
   end do
   if (b(n) /= n) error stop 'one gang'
+  !$acc parallel loop num_gangs(1)
+  do i = 1, n  ! INFO: is parallel
+    b(b(i)) = i
+  end do
+  b = 1
+  !$acc parallel loop gang vector num_gangs(1) vector_length(1)
+  do i = 2, n  ! INFO: is sequential
+    b(i) = b(i - 1) + 1
+  end do
+  if (b(n) /= n) error stop 'one thread'
 
   bins = [(j, j = -3, 12)]
   want = bins
