@@ -23,6 +23,7 @@ import (
 type Options struct {
 	OpenACC         bool // honour !$acc lines
 	OpenMP          bool // honour !$omp lines and the !$ sentinel
+	CUDA            bool // -cuda was given, so !$cuf and !@cuf lines are not comments
 	FixedForm       bool
 	FixedLineLength int      // columns read in fixed form; 0 means all
 	Backslash       bool     // backslash starts an escape in strings
@@ -68,6 +69,7 @@ func File(name string, text []byte, opts Options) *Result {
 	})
 	r := &Result{Diagnostics: diagnostics}
 	region.RefuseOffload(file, &r.Diagnostics)
+	region.RefuseCUDA(file, opts.CUDA, &r.Diagnostics)
 	if r.Diagnostics.HasErrors() {
 		return r
 	}

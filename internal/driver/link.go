@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"gangway/internal/driver/flags"
 	"gangway/internal/driver/support"
@@ -44,6 +45,10 @@ func (b *build) link(ctx context.Context, inputs []string, output string) error 
 	lib, err := support.Runtime(ctx, b.tools, os.Stderr)
 	if err != nil {
 		return err
+	}
+	if strings.Contains(lib, ":") {
+		return errorf("programs could not find the runtime in %s, since the loader takes ':' to separate folders", lib).
+			WithHelp("move it to a path with no colon")
 	}
 	// The runtime comes first, since libgomp defines the acc_ routines too and the user may name it.
 	runtime := []string{

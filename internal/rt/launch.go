@@ -126,7 +126,7 @@ func (s *step) launch() error {
 	if u.SharesMemory {
 		context.IsHost = 1
 	}
-	facts, err := s.fillInputs(l.Args)
+	facts, err := s.fillInputs(l)
 	if err != nil {
 		return err
 	}
@@ -205,14 +205,17 @@ func (s *step) noteLaunch() {
 
 // fillInputs writes the inputs to the argument block and returns the useful facts
 // that hold for them.
-func (s *step) fillInputs(args []uint64) (uint32, error) {
-	p := s.site.program
+func (s *step) fillInputs(l *device.Launch) (uint32, error) {
+	p, args := s.site.program, l.Args
 	facts := p.usefulFacts & allFacts
 	for _, in := range p.inputs {
 		it := &s.items[in.item]
 		if in.scalarSize > 0 {
 			it.fillScalar(args[in.word:], in.scalarSize)
 			continue
+		}
+		if it.base == 0 && it.action != ShapeOnly {
+			l.Missing = it.name
 		}
 		holding, err := it.fillView(args[in.word:])
 		if err != nil {

@@ -148,6 +148,7 @@ func ReadSite(address unsafe.Pointer) *Site {
 	}
 	if s.kind == siteCompute {
 		s.program = readProgram(c)
+		s.program.Where = s.errorf("").Error()
 	}
 	return s
 }

@@ -6,7 +6,6 @@ import (
 
 	"gangway/internal/acc/directive"
 	"gangway/internal/diag"
-	"gangway/internal/fortran/prescan"
 	"gangway/internal/fortran/sema"
 	"gangway/internal/fortran/syntax"
 	"gangway/internal/kernel/lower"
@@ -211,16 +210,6 @@ func (a *analyzer) refuseSharedLoop(before syntax.Stmt, c *directive.Construct) 
 		a.errs.Add(diag.Errorf(c.Pos(), "an OpenMP directive and this %s construct both apply to one loop", c.Directive.Kind).
 			WithHelp("build with only one of -mp and -acc, or choose between the directives with #ifdef _OPENACC").
 			WithNote(omp.Pos(), "the OpenMP directive is here"))
-	}
-}
-
-// RefuseOffload reports each OpenMP target directive, which would run on the host without a word.
-func RefuseOffload(file *syntax.File, errs *diag.List) {
-	for _, s := range file.Source.Statements {
-		if s.Kind == prescan.OpenMP && strings.HasPrefix(strings.ToLower(s.Text), "target") {
-			errs.Add(diag.Errorf(s.Pos(0), "!$omp target is not supported").
-				WithHelp("write the region in OpenACC, or build without -mp to ignore every OpenMP directive"))
-		}
 	}
 }
 

@@ -37,6 +37,7 @@ func (a *analyzer) compute(construct *directive.Construct, env *environment) {
 			continue
 		}
 		v.pos = in.Pos
+		v.assumedSize = v.assumedSize || standsForAnySize(v, construct)
 		c.inputs[i] = v
 		// The standard's scalars, which are firstprivate, are neither allocatable nor pointers.
 		if in.Sharing == ir.Unlisted && (c.isNamed(v) || v.attrs.Has(sema.Allocatable|sema.Pointer) || v.path != nil) {

@@ -9,6 +9,7 @@
 //	variable.go  the variables and sections that clauses name
 //	clauses.go   data, update, wait and the other directives that run no kernel
 //	compute.go   compute regions: sharing before scheduling, operands after it
+//	anysize.go   dummies that are declared with one element and used with more
 //	private.go   what the host restores when it runs a region itself
 //	liveness.go  which scalars the host reads after a region
 //	flow.go      the data-flow analysis behind that
@@ -16,6 +17,7 @@
 //	declare.go   the declare directive
 //	allocation.go  how declared variables follow their allocation
 //	attach.go    calls of acc_attach and acc_detach, which become directives
+//	refuse.go    the other languages for GPUs, which would be ignored or misread
 //	hostdata.go  the host_data construct
 //
 // Host expressions are kept as Fortran text, valid where the directive stands.

@@ -39,7 +39,7 @@ var table = []section{
 		{"-fopenacc", "", openACC},
 		{"-ta=LIST", "", targets(taWords)},
 		{"-target=LIST", "", targets(targetWords)},
-		{"-cuda[=LIST] -Mcuda[=LIST]", "", both(list(gpuWords), set(func(c *Config) { c.Macros = append(c.Macros, "-D_CUDA") }))},
+		{"-cuda[=LIST] -Mcuda[=LIST]", "", both(list(gpuWords), set(func(c *Config) { c.Language.CUDA, c.Macros = true, append(c.Macros, "-D_CUDA") }))},
 	}},
 	{"Source", []row{
 		{"-I<DIR> -isystem<DIR>", "search DIR for modules and included files", take(func(c *Config, u use) { c.IncludeDirs = append(c.IncludeDirs, u.value) })},

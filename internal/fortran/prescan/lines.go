@@ -14,7 +14,8 @@ import (
 const maxIncludeDepth = 64
 
 var (
-	lineMarker = regexp.MustCompile(`^#\s*(?:line\s+)?(\d+)(?:\s+("(?:[^"\\]|\\.)*"))?`)
+	lineMarker      = regexp.MustCompile(`^#\s*(?:line\s+)?(\d+)(?:\s+("(?:[^"\\]|\\.)*"))?`)
+	conditionalLine = regexp.MustCompile(`(?i)^\s*!@acc(?:\s|&|$)`)
 	// The blanks between the letters are for fixed form.
 	includeLine = regexp.MustCompile(`(?i)^\s*i *n *c *l *u *d *e\s*(?:'([^']+)'|"([^"]+)")\s*(?:!.*)?$`)
 )
@@ -36,6 +37,10 @@ func (s *scanner) addFile(name string, text []byte, depth int) bool {
 				}
 				continue
 			}
+		}
+		if s.Options.OpenACC && conditionalLine.MatchString(raw) {
+			at := strings.IndexByte(raw, '!')
+			raw, s.Uncommented = raw[:at]+"     "+raw[at+len("!@acc"):], true
 		}
 		line := &diag.Line{File: name, Number: number, Text: raw, Index: len(s.Lines)}
 		path, included := s.include(line)

@@ -17,7 +17,7 @@ import (
 
 // Options are the command-line choices that change how text is read.
 type Options struct {
-	OpenACC         bool // !$acc lines are directives, not comments
+	OpenACC         bool // !$acc lines are directives and !@acc lines are code
 	OpenMP          bool // !$omp lines are directives and !$ lines are code
 	FixedForm       bool
 	FixedLineLength int      // columns read in fixed form; 0 means all
@@ -34,6 +34,8 @@ type Source struct {
 	// that was not found.
 	Lines      []*diag.Line
 	Statements []*Statement
+	// Uncommented says that some of Lines had nvfortran's !@acc sentinel, which is now blank.
+	Uncommented bool
 }
 
 // Kind says what language a Statement is in.
@@ -108,12 +110,12 @@ func Scan(name string, text []byte, opts Options) (*Source, diag.List) {
 	return s.Source, s.diags
 }
 
-// HasOpenACC reports whether the source holds an OpenACC directive.
+// HasOpenACC reports whether the source holds an OpenACC directive, or code that only OpenACC enables.
 func (s *Source) HasOpenACC() bool {
 	for _, stmt := range s.Statements {
 		if stmt.Kind == OpenACC {
 			return true
 		}
 	}
-	return false
+	return s.Uncommented
 }

@@ -1,15 +1,6 @@
 package cpu
 
-/*
-#include "floatmode.h"
-
-static void run_kernel(uintptr_t kernel, const uint64_t *args, uint64_t mode) {
-  uint64_t own = gw_float_mode();
-  gw_set_float_mode(mode);
-  ((void (*)(const void *))kernel)(args);
-  gw_set_float_mode(own);
-}
-*/
+// #include "kernel.h"
 import "C"
 
 import (
@@ -93,9 +84,12 @@ func (s *stream) Launch(l *device.Launch) error {
 
 func runKernels(l *device.Launch) {
 	for _, kernel := range l.Program.Kernels {
-		C.run_kernel(C.uintptr_t(kernel.CPU), (*C.uint64_t)(&l.Args[0]), C.uint64_t(l.FloatMode))
+		C.gw_run_kernel(C.uintptr_t(kernel.CPU), (*C.uint64_t)(&l.Args[0]), C.uint64_t(l.FloatMode),
+			characters(l.Program.Where), C.size_t(len(l.Program.Where)), characters(l.Missing), C.size_t(len(l.Missing)))
 	}
 }
+
+func characters(text string) *C.char { return (*C.char)(unsafe.Pointer(unsafe.StringData(text))) }
 
 // provide gives a launch its scratch memory and channel.
 func (s *stream) provide(l *device.Launch) error {

@@ -101,6 +101,8 @@ type Output struct {
 // Program is the code of a compute region.
 type Program struct {
 	Kernels []Kernel
+	// Where starts the message for a fault that ends the process at once, as on a CPU.
+	Where string
 	// Source returns the whole CUDA source, for the given facts.
 	Source func(facts uint32) string
 
@@ -131,6 +133,8 @@ type Launch struct {
 	ScratchBytes int64
 	// FloatMode is the floating-point control register of the program's thread.
 	FloatMode uint64
+	// Missing names an array input that has no storage, if any does, for the message of such a fault.
+	Missing string
 	// Background means that the caller is a goroutine, not a thread of the program.
 	Background bool
 }

@@ -1,0 +1,62 @@
+package region
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"gangway/internal/diag"
+	"gangway/internal/fortran/prescan"
+	"gangway/internal/fortran/syntax"
+)
+
+// RefuseOffload reports each OpenMP target directive, which would run on the host without a word.
+func RefuseOffload(file *syntax.File, errs *diag.List) {
+	for _, s := range file.Source.Statements {
+		if s.Kind == prescan.OpenMP && strings.HasPrefix(strings.ToLower(s.Text), "target") {
+			errs.Add(diag.Errorf(s.Pos(0), "!$omp target is not supported").
+				WithHelp("write the region in OpenACC, or build without -mp to ignore every OpenMP directive"))
+		}
+	}
+}
+
+var (
+	cudaSentinel   = regexp.MustCompile(`(?i)^(?:\s*!|[c*])[$@]cuf\b`)
+	cudaAttributes = []string{"constant", "device", "global", "grid_global", "host", "managed", "pinned", "shared", "texture", "unified"}
+)
+
+// RefuseCUDA reports the first use of CUDA Fortran. Its sentinels are comments unless enabled.
+func RefuseCUDA(file *syntax.File, enabled bool, errs *diag.List) {
+	found := false
+	refuse := func(pos diag.Pos, what string) {
+		if !found {
+			errs.Add(diag.Errorf(pos, "%s is CUDA Fortran, which is not supported yet", what).WithHelp("write it in OpenACC"))
+		}
+		found = true
+	}
+	syntax.InspectAll(file.Units, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *syntax.Unit:
+			if i := slices.IndexFunc(n.Prefixes, func(word string) bool { return slices.Contains(cudaAttributes, word) }); i >= 0 {
+				refuse(n.Header.Start, "attributes("+n.Prefixes[i]+")")
+			}
+		case *syntax.Attr:
+			if slices.Contains(cudaAttributes, n.Name) {
+				refuse(n.Pos(), "the attribute "+n.Name)
+			}
+		case *syntax.Call:
+			if n.Launch != nil {
+				refuse(n.Pos(), "a launch with <<< >>>")
+			}
+		}
+		return !found
+	})
+	for _, line := range file.Source.Lines {
+		if !enabled || found {
+			return
+		}
+		if start := cudaSentinel.FindString(line.Text); start != "" && (file.Source.Options.FixedForm || strings.Contains(start, "!")) {
+			refuse(diag.Pos{Line: line, Column: len(start) - len("$cuf")}, strings.TrimSpace(start))
+		}
+	}
+}
