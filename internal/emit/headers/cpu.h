@@ -5,7 +5,7 @@
 int omp_get_thread_num(void);
 int omp_get_num_threads(void);
 
-#define GW_FN static inline
+#define GW_FN static inline __attribute__((always_inline))
 #define GW_COLD static __attribute__((cold, noinline, unused))
 #define GW_OF_BLOCK
 #define GW_FACTS 0
