@@ -61,7 +61,7 @@ GW_INTEGER_KIND(i8, gw_i8, gw_u8, 64)
 /* F ends the C library's names for T, and I is the integer type of T's size. */
 #define GW_REAL_KIND(S, T, F, I, DIGITS, TINY) \
   GW_UNARY(abs, fabs, S, T, F) GW_UNARY(sqrt, sqrt, S, T, F) GW_UNARY(exp, exp, S, T, F) \
-  GW_UNARY(log, log, S, T, F) GW_UNARY(log10, log10, S, T, F) \
+  GW_UNARY(log, log, S, T, F) GW_UNARY(log10, log10, S, T, F) GW_UNARY(log1p, log1p, S, T, F) \
   GW_UNARY(sin, sin, S, T, F) GW_UNARY(cos, cos, S, T, F) GW_UNARY(tan, tan, S, T, F) \
   GW_UNARY(asin, asin, S, T, F) GW_UNARY(acos, acos, S, T, F) GW_UNARY(atan, atan, S, T, F) \
   GW_UNARY(sinh, sinh, S, T, F) GW_UNARY(cosh, cosh, S, T, F) GW_UNARY(tanh, tanh, S, T, F) \
@@ -109,6 +109,13 @@ GW_INTEGER_KIND(i8, gw_i8, gw_u8, 64)
   GW_FN T gw_spacing_##S(T x) { \
     if (x - x != 0) return x - x; \
     return x == 0 ? TINY : gw_max_##S(gw_scale_##S(1, gw_exponent_##S(x) - DIGITS), TINY); \
+  } \
+  /* Where the factors would leave the range or lose digits, a continued fraction converges quickly. */ \
+  GW_FN T gw_erfc_scaled_##S(T x) { \
+    if (x < 4) return gw_exp_##S(x * x) * gw_erfc_##S(x); \
+    T tail = x; \
+    for (int k = 40; k > 0; k--) tail = x + k / (2 * tail); \
+    return (T)0.56418958354775628695 / tail; \
   } \
   GW_FN I gw_bits_##S(T x) { union { T real; I bits; } u; u.real = x; return u.bits; } \
   GW_FN T gw_from_bits_##S(I x) { union { T real; I bits; } u; u.bits = x; return u.real; }
@@ -174,7 +181,27 @@ GW_REAL_KIND(r8, double, , gw_i8, 53, 2.2250738585072014e-308)
   } \
   GW_FN gw_##S gw_cos_##S(gw_##S z) { return gw_cosh_##S(gw_complex_##S(-z.im, z.re)); } \
   GW_FN gw_##S gw_sin_##S(gw_##S z) { z = gw_sinh_##S(gw_complex_##S(-z.im, z.re)); return gw_complex_##S(z.im, -z.re); } \
-  GW_FN gw_##S gw_tan_##S(gw_##S z) { z = gw_tanh_##S(gw_complex_##S(-z.im, z.re)); return gw_complex_##S(z.im, -z.re); }
+  GW_FN gw_##S gw_tan_##S(gw_##S z) { z = gw_tanh_##S(gw_complex_##S(-z.im, z.re)); return gw_complex_##S(z.im, -z.re); } \
+  /* Kahan's forms of the inverses keep their accuracy, and the signs of zeros, on the branch cuts. */ \
+  GW_FN gw_##S gw_asin_##S(gw_##S z) { \
+    gw_##S a = gw_sqrt_##S(gw_complex_##S(1 - z.re, -z.im)), b = gw_sqrt_##S(gw_complex_##S(1 + z.re, z.im)); \
+    return gw_complex_##S(gw_atan2_##R(z.re, a.re * b.re - a.im * b.im), gw_asinh_##R(a.re * b.im - a.im * b.re)); \
+  } \
+  GW_FN gw_##S gw_acos_##S(gw_##S z) { \
+    gw_##S a = gw_sqrt_##S(gw_complex_##S(1 - z.re, -z.im)), b = gw_sqrt_##S(gw_complex_##S(1 + z.re, z.im)); \
+    return gw_complex_##S(2 * gw_atan2_##R(a.re, b.re), gw_asinh_##R(b.re * a.im - b.im * a.re)); \
+  } \
+  GW_FN gw_##S gw_acosh_##S(gw_##S z) { \
+    gw_##S w = gw_acos_##S(z); \
+    return gw_complex_##S(gw_abs_##R(w.im), gw_sign_##R(w.re, z.im)); \
+  } \
+  GW_FN gw_##S gw_atanh_##S(gw_##S z) { \
+    T x = gw_abs_##R(z.re), d = gw_hypot_##R(1 - x, z.im); \
+    return gw_complex_##S(gw_sign_##R(gw_log1p_##R(4 * (x / d) / d) / 4, z.re), \
+                          gw_atan2_##R(2 * z.im, (1 - x) * (1 + x) - z.im * z.im) / 2); \
+  } \
+  GW_FN gw_##S gw_asinh_##S(gw_##S z) { z = gw_asin_##S(gw_complex_##S(-z.im, z.re)); return gw_complex_##S(z.im, -z.re); } \
+  GW_FN gw_##S gw_atan_##S(gw_##S z) { z = gw_atanh_##S(gw_complex_##S(-z.im, z.re)); return gw_complex_##S(z.im, -z.re); }
 
 GW_COMPLEX_KIND(c4, r4, float)
 GW_COMPLEX_KIND(c8, r8, double)

@@ -37,7 +37,7 @@ func notVariable(pos diag.Pos) *diag.Diagnostic {
 func (u *unit) assignment(s *syntax.Assign) *sema.Assignment {
 	a := must(u.scope.Assignment(s))
 	if a.Defined == nil {
-		checkCopyable(a.Target.Of, s.Pos(), "an assignment")
+		checkAssignable(a.Target.Of, s.Pos(), "an assignment")
 	}
 	return a
 }
@@ -49,11 +49,12 @@ func (u *unit) assign(a *sema.Assignment, mask func() value) {
 		panic(unsupported(u.pos, "a defined assignment under where").WithHelp("write a loop"))
 	case a.Defined != nil:
 		u.subroutine(byCopy(a.Defined))
+	case mask == nil && u.allocatesLeftSide(a):
 	case a.Target.Dims == 0:
 		from := u.value(a.Value)
 		to := u.variable(a.Target)
 		u.checkAllocation(a, to, from)
-		u.store(to.one(), from.one())
+		u.storeValue(to.typ, to.one(), from.one())
 	default:
 		u.assignArray(a, mask)
 	}
@@ -91,7 +92,7 @@ func (u *unit) assignArray(a *sema.Assignment, mask func() value) {
 	loops, pos := axes(to.extents)
 	move := func(to, from value) []ir.Stmt {
 		return u.nested(func() {
-			u.when(active.elementAt(pos), func() { u.store(to.at(pos), from.broadcast(pos)) })
+			u.when(active.elementAt(pos), func() { u.storeValue(to.typ, to.at(pos), from.broadcast(pos)) })
 		})
 	}
 	body := move(to, from)
@@ -143,10 +144,7 @@ func (u *unit) checkAllocation(a *sema.Assignment, to, from value) {
 		differs = join(ir.Or, differs, compare(ir.Ne, to.length, from.length))
 	}
 	if differs != nil {
-		u.when(differs, func() {
-			u.fault("the assignment to " + syntax.Format(a.Target.Syntax) +
-				" would reallocate it, which a device cannot do; allocate it with the right shape before the region")
-		})
+		u.when(differs, func() { u.wouldReallocate(syntax.Format(a.Target.Syntax)) })
 	}
 }
 

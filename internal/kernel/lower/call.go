@@ -71,8 +71,13 @@ func asksDevice(name string) bool {
 
 // actuals lowers the arguments of a call. An absent one is the zero value.
 func (u *unit) actuals(c *sema.Call) []value {
+	defer func(outer func(ir.Expr) bool) { u.unstable = outer }(u.unstable)
+	outer := u.unstable
 	actuals := make([]value, len(c.Args))
 	for i, arg := range c.Args {
+		if u.unstable = outer; c.Proc.Result == nil || !c.Proc.Pure {
+			u.unstable = u.changedBy(c, i, outer)
+		}
 		if null, ok := arg.(*sema.IntrinsicCall); arg == nil || ok && null.Name == "null" {
 			continue
 		}
@@ -85,6 +90,31 @@ func (u *unit) actuals(c *sema.Call) []value {
 	return actuals
 }
 
+// changedBy extends unstable to the subscripts of argument i that the call may change through
+// another argument, since a section may be copied back afterwards.
+func (u *unit) changedBy(c *sema.Call, i int, unstable func(ir.Expr) bool) func(ir.Expr) bool {
+	if c.Args[i] == nil || c.Args[i].Rank() == 0 {
+		return unstable
+	}
+	mayChange := func(x ir.Expr) bool {
+		v, ok := x.(*ir.Var)
+		if !ok || u.symbols[v] == nil {
+			return false
+		}
+		// An internal procedure reaches variables without being handed them.
+		return u.facts.written[u.symbols[v]] && !u.isOpenIndex(v) && (c.Proc.Kind == sema.InternalProc || slices.ContainsFunc(c.Args, func(arg sema.Expr) bool {
+			d, ok := arg.(*sema.Designator)
+			return ok && lineageOf(d.Symbol, d.Parts).root == u.symbols[v]
+		}))
+	}
+	return func(x ir.Expr) bool {
+		if _, isText := x.(*text); !isText && (ir.Loads(x) || ir.Any(x, mayChange)) {
+			return true
+		}
+		return unstable != nil && unstable(x)
+	}
+}
+
 func mayBeAbsent(e sema.Expr) bool {
 	d, ok := e.(*sema.Designator)
 	return ok && lineageOf(d.Symbol, d.Parts).end().Has(sema.Optional|sema.Pointer|sema.Allocatable)
@@ -92,7 +122,7 @@ func mayBeAbsent(e sema.Expr) bool {
 
 func (u *unit) elementalCall(c *sema.Call, actuals []value) value {
 	// An absent array has no shape to offer.
-	shapes := slices.DeleteFunc(slices.Clone(actuals), func(v value) bool { return v.present != nil })
+	shapes := slices.DeleteFunc(slices.Clone(actuals), func(v value) bool { return v.present != nil || v.exists != nil })
 	if !slices.ContainsFunc(shapes, func(v value) bool { return v.rank() > 0 }) {
 		shapes = actuals
 	}
@@ -101,7 +131,7 @@ func (u *unit) elementalCall(c *sema.Call, actuals []value) value {
 		for i, v := range actuals {
 			if v.rank() > 0 {
 				elements[i] = scalar(v.typ, v.at(pos))
-				elements[i].storage = storage{isVariable: v.isVariable, owner: v.owner, viaPointer: v.viaPointer, present: v.present}
+				elements[i].storage = storage{isVariable: v.isVariable, owner: v.owner, viaPointer: v.viaPointer, present: join(ir.And, v.present, v.exists)}
 			}
 		}
 		if result := u.invoke(c, elements); result.at != nil {

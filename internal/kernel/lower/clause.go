@@ -46,6 +46,21 @@ func (u *unit) computeClause(c *directive.Clause, combined bool) {
 	}
 }
 
+// oneLane reports whether a compute construct's clauses leave each gang a single thread.
+func (u *unit) oneLane(clauses []*directive.Clause) bool {
+	one := false
+	for _, c := range clauses {
+		if c.Kind == directive.VectorLength || c.Kind == directive.NumWorkers {
+			size, _ := u.scope.Expr(c.Arg)
+			if n, _ := sema.IntValue(size); n != 1 {
+				return false
+			}
+			one = one || c.Kind == directive.VectorLength
+		}
+	}
+	return one
+}
+
 // hints checks sizes that only tune the schedule.
 func (u *unit) hints(sizes ...syntax.Expr) {
 	for _, e := range sizes {

@@ -63,12 +63,15 @@ func (u *unit) head(d *sema.Designator, usesData bool) (value, []sema.Part) {
 	paths := u.paths(d)
 	for _, p := range slices.Backward(paths) {
 		if v, ok := u.bound[p.key]; ok {
+			u.checkStorage(d.Symbol)
 			return v, d.Parts[len(p.parts):]
 		}
 	}
 	sym := d.Symbol
 	if u.region == nil || u.owns(sym) || sym.Kind == sema.NamedConstant {
-		return u.declare(sym), d.Parts
+		v := u.declare(sym)
+		u.checkStorage(sym)
+		return v, d.Parts
 	}
 	learn(u.facts, u.facts.free, sym)
 	p := u.hoisted(paths)

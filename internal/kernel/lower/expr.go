@@ -100,7 +100,12 @@ func (u *unit) elemental(e sema.Expr, args []sema.Expr, f func(x []ir.Expr) ir.E
 			operands[i] = u.operand(arg, e.Rank())
 		}
 	}
-	return u.mapped(e.Type(), operands, func(pos []ir.Expr) ir.Expr {
+	return u.applied(e.Type(), operands, f)
+}
+
+// applied returns what f makes of the elements of operands. It is given nil for a zero value.
+func (u *unit) applied(t sema.Type, operands []value, f func(x []ir.Expr) ir.Expr) value {
+	return u.mapped(t, operands, func(pos []ir.Expr) ir.Expr {
 		x := make([]ir.Expr, len(operands))
 		for i, v := range operands {
 			if v.at != nil {

@@ -19,6 +19,7 @@ type facts struct {
 	counted    set[*sema.Symbol] // a do variable
 	rewired    set[*sema.Symbol] // a pointer in it may change its target
 	repointed  set[*sema.Symbol] // a pointer that is the left side of a pointer assignment
+	allocated  set[*sema.Symbol] // an allocate statement names it
 	free       set[*sema.Symbol] // used where no loop or clause gives it a meaning
 	addressed  set[key]          // a scalar that must be in memory
 	inputs     set[key]          // a region's input whose data is used
@@ -49,7 +50,7 @@ type set[K comparable] map[K]bool
 func newFacts() *facts {
 	return &facts{
 		written: set[*sema.Symbol]{}, counted: set[*sema.Symbol]{}, rewired: set[*sema.Symbol]{},
-		repointed: set[*sema.Symbol]{}, free: set[*sema.Symbol]{},
+		repointed: set[*sema.Symbol]{}, allocated: set[*sema.Symbol]{}, free: set[*sema.Symbol]{},
 		addressed: set[key]{}, inputs: set[key]{}, targeted: set[key]{}, overlapped: set[key]{},
 		calleeUses: set[string]{}, calleeWrites: set[string]{}, traits: set[trait]{},
 	}
@@ -81,14 +82,15 @@ func (l *Lowerer) settle(scope *sema.Scope, pos diag.Pos, pass func(*unit)) *uni
 		known.grew = false
 		u := &unit{
 			Lowerer: l, facts: known, scope: scope, pos: pos,
-			bound:       map[key]value{},
-			symbols:     map[*ir.Var]*sema.Symbol{},
-			components:  map[*ir.Array]*sema.Component{},
-			fixedShape:  set[*ir.Array]{},
-			descriptors: set[*ir.Element]{},
-			declaring:   set[*sema.Symbol]{},
-			shared:      map[*sema.Equivalence]*ir.Array{},
-			pointers:    map[*sema.Symbol]*pointer{},
+			bound:        map[key]value{},
+			symbols:      map[*ir.Var]*sema.Symbol{},
+			components:   map[*ir.Array]*sema.Component{},
+			fixedShape:   set[*ir.Array]{},
+			descriptors:  set[*ir.Element]{},
+			declaring:    set[*sema.Symbol]{},
+			shared:       map[*sema.Equivalence]*ir.Array{},
+			allocatables: map[*sema.Symbol]*allocatable{},
+			pointers:     map[*sema.Symbol]*pointer{},
 		}
 		pass(u)
 		if !known.grew {

@@ -3,6 +3,7 @@ package lower
 import (
 	"slices"
 
+	"gangway/internal/diag"
 	"gangway/internal/fortran/sema"
 	"gangway/internal/fortran/syntax"
 	"gangway/internal/kernel/ir"
@@ -70,7 +71,7 @@ func (u *unit) newInput(p path, d *sema.Designator) *input {
 	in := &input{lineage: lineageOf(p.symbol, p.parts)}
 	if shape.Rank() == 0 && fitsRegister(t) && !u.reachable(p.key, in.lineage) {
 		in.Input = &ir.Input{Name: name, Pos: pos, Var: &ir.Var{Name: name, Of: typeOf(t, pos)}}
-		in.LiveOut = !u.facts.counted[p.symbol]
+		in.LiveOut = !u.facts.counted[p.symbol] || u.facts.written[p.symbol]
 		in.value = scalar(t, in.Var)
 		u.symbols[in.Var] = p.symbol
 		if p.last != nil {
@@ -87,6 +88,9 @@ func (u *unit) newInput(p path, d *sema.Designator) *input {
 	}
 	in.isVariable, in.owner = true, p.key
 	u.region.add(in.Input, source)
+	if attrs.Has(sema.Optional) && attrs.Has(sema.Allocatable|sema.Pointer) && source.Syntax != nil {
+		in.present = u.presentOnHost(short+"_present", source.Syntax)
+	}
 	return in
 }
 
@@ -95,11 +99,15 @@ func (u *unit) source(p path, info sema.Info) Source {
 	if p.last != nil {
 		d.Syntax = p.parts[len(p.parts)-1].(*sema.Field).Syntax
 	} else if name, ok := u.region.scope.NameOf(p.symbol); ok {
-		id := &syntax.Ident{Name: name}
-		id.Extent.Start, id.Extent.End = info.At, info.At
-		d.Syntax = id
+		d.Syntax = identifier(name, info.At)
 	}
 	return Source{d, d.Syntax}
+}
+
+func identifier(name string, pos diag.Pos) *syntax.Ident {
+	id := &syntax.Ident{Name: name}
+	id.Extent.Start, id.Extent.End = pos, pos
+	return id
 }
 
 // describe completes an input that is in memory.
@@ -240,6 +248,24 @@ func (u *unit) hostValue(name string, e syntax.Expr) ir.Expr {
 	if n, ok := sema.IntValue(x); ok {
 		return ir.Long(n)
 	}
+	return u.hostInput(name, e, x)
+}
+
+// presentOnHost asks the host whether a dummy is present, where a null address cannot tell.
+func (u *unit) presentOnHost(name string, dummy syntax.Expr) ir.Expr {
+	call := func(function string, args ...syntax.Expr) syntax.Expr {
+		apply := &syntax.Apply{X: identifier(function, dummy.Pos())}
+		for _, arg := range args {
+			apply.Args = append(apply.Args, &syntax.Arg{Value: arg})
+		}
+		return apply
+	}
+	e := call("merge", &syntax.IntLit{Digits: "1"}, &syntax.IntLit{Digits: "0"}, call("present", dummy))
+	return compare(ir.Ne, u.hostInput(name, e, must(u.region.scope.Expr(e))), ir.Long(0))
+}
+
+// hostInput returns the host's value of the scalar integer e, which resolves to x.
+func (u *unit) hostInput(name string, e syntax.Expr, x sema.Expr) ir.Expr {
 	v := ir.NewTemp(name, typeOf(x.Type(), e.Pos()))
 	u.region.add(&ir.Input{Name: name, Pos: e.Pos(), Var: v, Sharing: ir.FirstPrivate},
 		Source{&sema.Paren{Info: sema.Info{At: e.Pos(), Of: x.Type()}, X: x}, &syntax.Paren{X: e}})

@@ -26,12 +26,18 @@ func unknownIntrinsic(e *sema.IntrinsicCall) *diag.Diagnostic {
 }
 
 func (u *unit) elementalIntrinsic(e *sema.IntrinsicCall) value {
-	for _, arg := range e.Args {
-		if d, ok := arg.(*sema.Designator); ok && len(d.Parts) == 0 && d.Symbol.Has(sema.Optional) && takesOptional(e, arg) {
-			panic(absentArgument(e, d))
+	operands := make([]value, len(e.Args))
+	for i, arg := range e.Args {
+		if fallback := elementalDefault(e, i); fallback != nil {
+			operands[i] = u.defaulted(e, i, fallback)
+		} else if arg != nil {
+			operands[i] = u.operand(arg, e.Dims)
 		}
 	}
-	return u.elemental(e, e.Args, func(x []ir.Expr) ir.Expr {
+	return u.applied(e.Of, operands, func(x []ir.Expr) ir.Expr {
+		if e.Name == "merge" && e.Of.Category == sema.Derived {
+			return u.either(operands[0], x[2], func() ir.Expr { return x[0] }, func() ir.Expr { return x[1] })
+		}
 		t := typeOf(e.Of, e.At)
 		result := u.textIntrinsic(e.Name, x)
 		if result == nil {
@@ -50,24 +56,13 @@ func (u *unit) elementalIntrinsic(e *sema.IntrinsicCall) value {
 	})
 }
 
-// takesOptional reports whether arg stands where an elemental intrinsic allows an absent argument.
-func takesOptional(e *sema.IntrinsicCall, arg sema.Expr) bool {
-	from := map[string]int{"max": 2, "min": 2, "index": 2, "scan": 2, "verify": 2, "ishftc": 2, "cmplx": 1}[e.Name]
-	return from > 0 && slices.Index(e.Args, arg) >= from
-}
-
-func absentArgument(e *sema.IntrinsicCall, d *sema.Designator) *diag.Diagnostic {
-	return unsupported(d.At, "the optional dummy %s as an optional argument of %s", d.Symbol.Name, e.Name).
-		WithHelp("test present(%s), and put it in parentheses where it is", d.Symbol.Name)
-}
-
 // The intrinsics that are a function of numeric.h with the same name and arguments.
 var (
 	realFunctions = []string{
-		"log10", "asin", "acos", "atan", "asinh", "acosh", "atanh", "erf", "erfc", "gamma", "log_gamma",
+		"log10", "erf", "erfc", "erfc_scaled", "gamma", "log_gamma",
 		"sind", "cosd", "bessel_j0", "bessel_j1", "bessel_y0", "bessel_y1", "atan2", "hypot", "fraction", "spacing", "rrspacing", "aint", "anint",
 	}
-	complexFunctions = []string{"sqrt", "exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh"}
+	complexFunctions = []string{"sqrt", "exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "asin", "acos", "atan", "asinh", "acosh", "atanh"}
 )
 
 // numeric applies a numeric intrinsic whose result has type t, or one that converts to it. It returns nil for any other.
@@ -98,6 +93,8 @@ func numeric(name string, t ir.Type, x []ir.Expr) ir.Expr {
 		return helper(name, of, a)
 	case "nint":
 		return helper("anint", of, a)
+	case "cotan":
+		return &ir.Binary{Op: ir.Div, X: number(of, 1), Y: helper("tan", of, a)}
 	case "aimag":
 		return imaginaryPart(a)
 	case "cmplx":
@@ -119,7 +116,7 @@ func floating(name string, x []ir.Expr) ir.Expr {
 	switch name {
 	case "exponent":
 		return helper(name, ir.Int4, a)
-	case "scale":
+	case "scale", "ieee_scalb":
 		return helper(name, t, a, ir.Cast(x[1], ir.Int4))
 	case "set_exponent":
 		return helper("scale", t, helper("fraction", t, a), ir.Cast(x[1], ir.Int4))
@@ -127,6 +124,8 @@ func floating(name string, x []ir.Expr) ir.Expr {
 		return helper("next", t, a, helper("sign", t, number(t, math.Inf(1)), ir.Cast(x[1], t)))
 	case "tand":
 		return &ir.Binary{Op: ir.Div, X: helper("sind", t, a), Y: helper("cosd", t, a)}
+	case "cotand":
+		return &ir.Binary{Op: ir.Div, X: helper("cosd", t, a), Y: helper("sind", t, a)}
 	case "asind", "acosd", "atand", "atan2d":
 		return &ir.Binary{Op: ir.Mul, X: helper(strings.TrimSuffix(name, "d"), t, x...), Y: number(t, 180/math.Pi)}
 	case "ieee_copy_sign":
@@ -135,6 +134,14 @@ func floating(name string, x []ir.Expr) ir.Expr {
 		return compare(ir.Ne, a, a)
 	case "ieee_is_finite":
 		return compare(ir.Le, helper("abs", t, a), huge(t))
+	case "ieee_is_normal":
+		tiny := number(t, map[ir.Type]float64{ir.Real4: 0x1p-126, ir.Real8: 0x1p-1022}[t])
+		large := join(ir.Or, compare(ir.Eq, a, number(t, 0)), compare(ir.Ge, helper("abs", t, a), tiny))
+		return join(ir.And, large, floating("ieee_is_finite", x))
+	case "ieee_is_negative":
+		return join(ir.And, compare(ir.Eq, a, a), compare(ir.Lt, helper("sign", t, number(t, 1), a), number(t, 0)))
+	case "ieee_unordered":
+		return join(ir.Or, compare(ir.Ne, a, a), compare(ir.Ne, x[1], x[1]))
 	}
 	return nil
 }
@@ -203,10 +210,18 @@ func unsigned(x ir.Expr) ir.Expr {
 }
 
 func (u *unit) intrinsicSubroutine(e *sema.IntrinsicCall) {
-
-	if e.Name != "mvbits" {
+	switch e.Name {
+	case "mvbits":
+		u.moveBits(e)
+	case "abort":
+		u.facts.note(hasEffects)
+		u.fault("abort was called")
+	default:
 		panic(unknownIntrinsic(e))
 	}
+}
+
+func (u *unit) moveBits(e *sema.IntrinsicCall) {
 	to, ok := e.Args[3].(*sema.Designator)
 	if !ok {
 		panic(diag.Errorf(e.At, "the fourth argument of mvbits must be a variable"))

@@ -7,7 +7,7 @@ import (
 )
 
 func (u *unit) inquiry(e *sema.IntrinsicCall) value {
-	u.checkPresence(e, 1)
+	checkPresence(e, 1)
 	switch e.Name {
 	case "present", "allocated", "associated", "is_contiguous":
 		return scalar(e.Of, ir.Cast(u.status(e), typeOf(e.Of, e.At)))
@@ -45,15 +45,6 @@ func (u *unit) inquiry(e *sema.IntrinsicCall) value {
 	return scalar(e.Of, pick(sub(u.expr(dim), ir.Long(1)), answers, t))
 }
 
-// checkPresence refuses an optional dummy among the arguments from the given one on, where being absent has a meaning.
-func (u *unit) checkPresence(e *sema.IntrinsicCall, from int) {
-	for _, arg := range e.Args[min(from, len(e.Args)):] {
-		if d, ok := arg.(*sema.Designator); ok && len(d.Parts) == 0 && d.Symbol.Has(sema.Optional) {
-			panic(absentArgument(e, d))
-		}
-	}
-}
-
 // bound answers size, shape, lbound or ubound for one dimension. An empty one runs from 1 to 0.
 func bound(name string, v value, d int) ir.Expr {
 	lower, extent := long(v.lowerBound(d)), v.extents[d]
@@ -75,6 +66,9 @@ func (u *unit) status(e *sema.IntrinsicCall) ir.Expr {
 	if e.Name == "associated" && e.Args[1] != nil {
 		return u.associated(u.value(subject), u.value(e.Args[1]))
 	}
+	if a := u.allocatableOf(subject); a != nil && e.Name == "allocated" {
+		return a.allocated
+	}
 	v := u.inquired(subject)
 	answer := v.exists
 	switch {
@@ -86,8 +80,6 @@ func (u *unit) status(e *sema.IntrinsicCall) ir.Expr {
 		return not(hasGaps(v))
 	case e.Name == "present" && v.present != nil:
 		answer = v.present
-	case e.Name == "present" && v.exists != nil && u.region != nil:
-		panic(unsupported(e.At, "present of a pointer or an allocatable").WithHelp("store the answer in a logical before the region"))
 	}
 	if answer == nil {
 		if v.isVariable {

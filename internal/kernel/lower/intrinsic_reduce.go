@@ -3,7 +3,6 @@ package lower
 import (
 	"math"
 
-	"gangway/internal/diag"
 	"gangway/internal/fortran/sema"
 	"gangway/internal/kernel/ir"
 )
@@ -11,31 +10,6 @@ import (
 var reducers = map[string]ir.Op{
 	"sum": ir.Add, "product": ir.Mul, "maxval": ir.Max, "minval": ir.Min, "iall": ir.BitAnd, "iany": ir.BitOr, "iparity": ir.BitXor,
 	"all": ir.And, "any": ir.Or, "parity": ir.Neqv, "count": ir.Add, "norm2": ir.Add,
-}
-
-// optional lowers argument i of an intrinsic that yields an array or reduces one. It is the zero value if absent.
-func (u *unit) optional(e *sema.IntrinsicCall, i int) value {
-	if i >= len(e.Args) || e.Args[i] == nil {
-		return value{}
-	}
-	return u.operand(e.Args[i], 1)
-}
-
-// dimension returns the constant dim argument, counted from 0, or -1 if it is absent.
-func dimension(e *sema.IntrinsicCall, i, rank int) int {
-	if e.Args[i] == nil {
-		return -1
-	}
-	dim, constant := sema.IntValue(e.Args[i])
-	switch {
-	case !constant && rank == 1:
-		return 0
-	case !constant:
-		panic(unsupported(e.Args[i].Pos(), "a dim argument of %s that is not constant", e.Name).WithHelp("choose among constants with select case"))
-	case dim < 1 || dim > int64(rank):
-		panic(diag.Errorf(e.Args[i].Pos(), "dim must be from 1 to %d", rank))
-	}
-	return int(dim - 1)
 }
 
 // along returns the array of what reduce makes of each line of the operands in dimension
@@ -84,12 +58,12 @@ func identity(op ir.Op, t ir.Type) *ir.Const {
 
 // reduce lowers an intrinsic whose arguments are array, dim and perhaps mask.
 func (u *unit) reduce(e *sema.IntrinsicCall) value {
-	u.checkPresence(e, 1)
 	if e.Of.Category == sema.Character {
 		panic(unsupported(e.At, "%s of strings", e.Name).WithHelp("write a loop"))
 	}
 	op, t, array := reducers[e.Name], typeOf(e.Of, e.At), u.value(e.Args[0])
-	return u.along(e.Of, dimension(e, 1, array.rank()), []value{array, u.optional(e, 2)}, func(lines []value) ir.Expr {
+	operands := []value{array, u.defaulted(e, 2, boolean(true))}
+	line := func(lines []value) ir.Expr {
 		v, mask := lines[0], lines[1]
 		switch {
 		case e.Name == "norm2":
@@ -100,7 +74,8 @@ func (u *unit) reduce(e *sema.IntrinsicCall) value {
 			return u.extreme(e.Name, op, t, v, mask)
 		}
 		return u.fold(e.Name, op, identity(op, t), v.extents, mask, v.at)
-	})
+	}
+	return u.inDimension(e, 1, array.rank(), func(d int) value { return u.along(e.Of, d, operands, line) })
 }
 
 // extreme lowers maxval or minval of reals. It is finite if there are no elements, and a
@@ -141,13 +116,11 @@ func (u *unit) locate(e *sema.IntrinsicCall) value {
 	} else if e.Args[0].Type().Category == sema.Character {
 		panic(unsupported(e.At, "%s of strings", e.Name).WithHelp("write a loop"))
 	}
-	u.checkPresence(e, first)
 	t, array := typeOf(e.Of, e.At), u.value(e.Args[0])
 	if wanted == nil {
 		array = u.reusable(array) // computed twice, an element might round differently
 	}
-	back := u.optional(e, first+3).elementAt(nil)
-	d := dimension(e, first, array.rank())
+	back := u.defaulted(e, first+3, boolean(false)).elementAt(nil)
 	// place returns the position in array element order, from 1; or 0.
 	place := func(lines []value) ir.Expr {
 		v, mask := lines[0], lines[1]
@@ -163,9 +136,11 @@ func (u *unit) locate(e *sema.IntrinsicCall) value {
 		})
 		return u.temp("place", choose(compare(ir.Eq, best, ir.Long(0)), ir.Long(0), rank(sub(best, ir.Long(1)))))
 	}
-	operands := []value{array, u.optional(e, first+1)}
-	if d >= 0 {
-		return u.along(e.Of, d, operands, func(lines []value) ir.Expr { return ir.Cast(place(lines), t) })
+	operands := []value{array, u.defaulted(e, first+1, boolean(true))}
+	if e.Args[first] != nil {
+		return u.inDimension(e, first, array.rank(), func(d int) value {
+			return u.along(e.Of, d, operands, func(lines []value) ir.Expr { return ir.Cast(place(lines), t) })
+		})
 	}
 	found := place(operands)
 	subscripts := positionOf(sub(found, ir.Long(1)), array.extents)

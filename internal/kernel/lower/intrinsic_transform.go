@@ -22,9 +22,10 @@ func (u *unit) transformational(e *sema.IntrinsicCall) value {
 		v := u.value(e.Args[0])
 		return rearranged(v, []ir.Expr{v.extents[1], v.extents[0]}, v.limit, func(pos []ir.Expr) ir.Expr { return v.at([]ir.Expr{pos[1], pos[0]}) })
 	case "spread":
-		v := u.operand(e.Args[0], 1)
-		d := dimension(e, 1, v.rank()+1)
-		return rearranged(v, inserted(v.extents, d, nonNegative(u.once(e.Args[2]))), nil, func(pos []ir.Expr) ir.Expr { return v.at(without(pos, d)) })
+		v, copies := u.operand(e.Args[0], 1), nonNegative(u.once(e.Args[2]))
+		return u.inDimension(e, 1, v.rank()+1, func(d int) value {
+			return rearranged(v, inserted(v.extents, d, copies), nil, func(pos []ir.Expr) ir.Expr { return v.at(without(pos, d)) })
+		})
 	case "reshape":
 		return u.reshape(e)
 	case "cshift", "eoshift":
@@ -65,7 +66,7 @@ func (u *unit) either(model value, cond ir.Expr, then, otherwise func() ir.Expr)
 }
 
 func (u *unit) reshape(e *sema.IntrinsicCall) value {
-	u.checkPresence(e, 2)
+	checkPresence(e, 2)
 	source, shape, pad := u.value(e.Args[0]), u.value(e.Args[1]), u.optional(e, 2)
 	extents, order := make([]ir.Expr, e.Dims), make([]int, e.Dims)
 	for d := range extents {
@@ -110,30 +111,33 @@ func (u *unit) reshape(e *sema.IntrinsicCall) value {
 
 // shift lowers cshift(array, shift, dim) and eoshift(array, shift, boundary, dim).
 func (u *unit) shift(e *sema.IntrinsicCall) value {
-	u.checkPresence(e, 2)
 	v, by := u.value(e.Args[0]), u.optional(e, 1)
-	d := max(dimension(e, len(e.Args)-1, v.rank()), 0)
 	var boundary value
 	if e.Name == "eoshift" {
-		if boundary = u.optional(e, 2); boundary.at == nil && v.length != nil {
-			boundary = scalar(v.typ, literal(""))
-		} else if boundary.at == nil {
-			boundary = scalar(v.typ, number(typeOf(v.typ, e.At), 0))
+		var filler ir.Expr = literal("")
+		if v.length == nil {
+			filler = number(typeOf(v.typ, e.At), 0)
+		}
+		if boundary = u.defaulted(e, 2, filler); boundary.at == nil {
+			boundary = scalar(v.typ, filler)
 		}
 	}
-	return rearranged(v, v.extents, v.limit, func(pos []ir.Expr) ir.Expr {
-		line := without(pos, d)
-		from := add(pos[d], by.broadcast(line))
-		if boundary.at == nil {
-			return v.at(replaced(pos, d, helper("modulo", ir.Int8, from, v.extents[d])))
-		}
-		inside := join(ir.And, compare(ir.Ge, from, ir.Long(0)), compare(ir.Lt, from, v.extents[d]))
-		return u.either(v, inside, func() ir.Expr { return v.at(replaced(pos, d, from)) }, func() ir.Expr { return boundary.broadcast(line) })
+	return u.inDimension(e, len(e.Args)-1, v.rank(), func(d int) value {
+		d = max(d, 0)
+		return rearranged(v, v.extents, v.limit, func(pos []ir.Expr) ir.Expr {
+			line := without(pos, d)
+			from := add(pos[d], by.broadcast(line))
+			if boundary.at == nil {
+				return v.at(replaced(pos, d, helper("modulo", ir.Int8, from, v.extents[d])))
+			}
+			inside := join(ir.And, compare(ir.Ge, from, ir.Long(0)), compare(ir.Lt, from, v.extents[d]))
+			return u.either(v, inside, func() ir.Expr { return v.at(replaced(pos, d, from)) }, func() ir.Expr { return boundary.broadcast(line) })
+		})
 	})
 }
 
 func (u *unit) pack(e *sema.IntrinsicCall) value {
-	u.checkPresence(e, 2)
+	checkPresence(e, 2)
 	v, mask, vector := u.value(e.Args[0]), u.optional(e, 1), u.optional(e, 2)
 	var result value
 	if vector.at != nil {
@@ -168,7 +172,7 @@ func (u *unit) unpack(e *sema.IntrinsicCall) value {
 }
 
 func (u *unit) transfer(e *sema.IntrinsicCall) value {
-	u.checkPresence(e, 2)
+	checkPresence(e, 2)
 	source, to := u.value(e.Args[0]), typeOf(e.Of, e.At)
 	if from := typeOf(source.typ, e.At); source.rank() == 0 && e.Dims == 0 && from.Size == to.Size {
 		switch {

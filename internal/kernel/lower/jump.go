@@ -16,6 +16,15 @@ type label struct {
 	number int // of a statement label, or 0
 	depth  int // how many constructs are open where it stands
 	used   bool
+
+	list    *statementList // that holds a statement label
+	sources []*[]ir.Stmt   // the list's rest at each jump
+}
+
+// A statementList is the body of a unit or of a construct.
+type statementList struct {
+	// rest is the body of the last allocation so far, which takes in the statements that follow; or nil.
+	rest *[]ir.Stmt
 }
 
 // A construct is an open do loop or named construct.
@@ -72,7 +81,9 @@ func (u *unit) jump(l *label) {
 				WithHelp("put seq on the loop's directive, or set a flag and let the loop finish"))
 		}
 	}
-	l.used = true
+	if l.used = true; l.list != nil {
+		l.sources = append(l.sources, l.list.rest)
+	}
 	u.emit(&ir.Goto{At: u.here(), Target: &l.Label})
 }
 
@@ -112,14 +123,14 @@ func (u *unit) goTo(number int) {
 
 // statements lowers a list. end is the statement that closes it, whose label stands after the last.
 func (u *unit) statements(stmts []syntax.Stmt, end *syntax.Marker) {
-	outer := u.labels
-	u.labels = slices.Clip(outer)
+	defer func(list *statementList, labels []*label) { u.list, u.labels = list, labels }(u.list, u.labels)
+	u.list, u.labels = &statementList{}, slices.Clip(u.labels)
 	here := map[int]*label{}
 	add := func(number int) {
 		if number != 0 && here[number] == nil {
-			here[number] = u.newLabel(fmt.Sprint("label", number))
-			here[number].number = number
-			u.labels = append(u.labels, here[number])
+			l := u.newLabel(fmt.Sprint("label", number))
+			l.number, l.list = number, u.list
+			here[number], u.labels = l, append(u.labels, l)
 		}
 	}
 	for _, s := range stmts {
@@ -127,31 +138,44 @@ func (u *unit) statements(stmts []syntax.Stmt, end *syntax.Marker) {
 		add(before)
 		add(after)
 	}
-	last := 0
 	if end != nil {
-		last = end.Label
+		add(end.Label)
 	}
-	add(last)
 
 	// A label is emitted once all its jumps, forward and back, are known.
-	var lowered [][]ir.Stmt
-	for _, s := range stmts {
-		lowered = append(lowered, u.nested(func() { u.try(s.Pos(), func() { u.statement(s) }) }))
+	lowered, rests := make([][]ir.Stmt, len(stmts)), make([]*[]ir.Stmt, len(stmts))
+	for i, s := range stmts {
+		lowered[i] = u.nested(func() { u.try(s.Pos(), func() { u.statement(s) }) })
+		rests[i] = u.list.rest
 	}
-	place := func(number int) {
+	for _, a := range u.allocatables {
+		if a != nil && a.list == u.list {
+			a.list = nil
+		}
+	}
+	var rest *[]ir.Stmt
+	place := func(number int, pos diag.Pos) {
 		if l := here[number]; l != nil {
+			if slices.ContainsFunc(l.sources, func(source *[]ir.Stmt) bool { return source != rest }) {
+				u.errors.Add(unsupported(pos, "a jump to label %d across an allocation", number).WithHelp("allocate first, or use if and exit"))
+			}
 			u.place(l)
 			delete(here, number)
 		}
 	}
-	for i, s := range stmts {
-		before, after := labelsOf(s)
-		place(before)
-		u.emit(lowered[i]...)
-		place(after)
+	u.scoped(func() {
+		for i, s := range stmts {
+			before, after := labelsOf(s)
+			place(before, s.Pos())
+			if u.emit(lowered[i]...); rests[i] != rest {
+				rest, u.out = rests[i], rests[i]
+			}
+			place(after, s.Pos())
+		}
+	})
+	if end != nil && here[end.Label] != nil {
+		u.place(here[end.Label])
 	}
-	place(last)
-	u.labels = outer
 }
 
 // labelsOf returns the labels that stand just before s and just after it.

@@ -39,8 +39,8 @@ type Region struct {
 // A Source is the host's side of an input.
 type Source struct {
 	// Expr is a *sema.Designator of a whole variable, or of a path that ends in a whole
-	// component and whose subscripts the host can evaluate. For num_gangs it is instead
-	// any scalar integer expression, wrapped in a *sema.Paren; that input is FirstPrivate.
+	// component and whose subscripts the host can evaluate. It may instead be any
+	// scalar integer expression, wrapped in a *sema.Paren; that input is FirstPrivate.
 	Expr sema.Expr
 	// Syntax is Expr as the host can write it at the directive; print it with syntax.Format.
 	// It is nil for a variable that has no name there, which only an internal procedure uses.
@@ -81,6 +81,7 @@ func (u *unit) compute(c *directive.Construct) {
 	for _, clause := range clauses {
 		u.try(clause.Pos(), func() { u.computeClause(clause, c.Directive.Kind.IsLoop()) })
 	}
+	u.region.OneLane = u.oneLane(clauses)
 	if !c.Directive.Kind.IsLoop() {
 		u.statements(c.Body, nil)
 		return

@@ -59,7 +59,7 @@ func (u *unit) fusedWhere(branches []*syntax.Branch) (value, func(pos []ir.Expr)
 		case *syntax.Assign:
 			if a := u.assignment(s); a.Defined == nil && a.Target.Dims > 0 {
 				to, from := u.variable(a.Target), u.value(a.Value)
-				step = func(pos []ir.Expr) { u.store(to.at(pos), from.broadcast(pos)) }
+				step = func(pos []ir.Expr) { u.storeValue(to.typ, to.at(pos), from.broadcast(pos)) }
 			}
 		}
 		if step == nil {
@@ -178,7 +178,7 @@ func (u *unit) forall(s *syntax.Forall, outer iteration) {
 			}
 		}
 	}
-	if s.Concurrent.Mask != nil {
+	if s.Concurrent.Mask != nil && u.changesMask(space, s.Body) {
 		mask, at := u.perIteration(space, value{typ: maskType}, "mask")
 		u.emit(u.wrap(space.loops, elementwise(), u.nested(func() {
 			u.store(mask.at(at), ir.Cast(space.active(), typeOf(maskType, u.pos)))
@@ -189,6 +189,24 @@ func (u *unit) forall(s *syntax.Forall, outer iteration) {
 		u.pos = stmt.Pos()
 		u.scoped(func() { u.stagedForall(space, stmt) })
 	}
+}
+
+// changesMask reports whether a forall's statements may change its mask before their last use of it.
+func (u *unit) changesMask(space iteration, stmts []syntax.Stmt) bool {
+	if s, ok := stmts[0].(*syntax.Assign); ok && len(stmts) == 1 && u.assignment(s).Defined == nil {
+		return u.conflicts(u.nested(func() {
+			u.when(space.active(), func() {
+				to := u.variable(u.assignment(s).Target)
+				u.copyAll(to, to)
+			})
+		}), space.loops)
+	}
+	var active ir.Expr
+	if len(u.nested(func() { active = space.active() })) > 0 {
+		return true
+	}
+	effects := analysis.EffectsOf(u.nested(func() { u.statements(stmts, nil) })...)
+	return !effects.Invariant(active)
 }
 
 // fusedForall emits stmts in one nest, unless its iterations would conflict.
@@ -214,32 +232,59 @@ func (u *unit) stagedForall(space iteration, s syntax.Stmt) {
 		u.misplaced(s, "a forall whose iterations depend on each other")
 	}
 	a := u.assignment(assign)
+	slot := u.slots(space, s, a.Target)
+	each := func(move func()) []ir.Stmt { return u.nested(func() { u.when(space.active(), move) }) }
+	u.emit(u.wrap(space.loops, elementwise(), each(func() { u.copyAll(slot(), u.value(a.Value)) }))...)
+	back := each(func() { u.copyAll(u.variable(a.Target), slot()) })
+	u.checkSelfReference(back, space.loops)
+	u.emit(u.wrap(space.loops, elementwise(), back)...)
+}
+
+// slots sets aside room for all that a forall assigns to target, and returns a maker of the current iteration's part.
+func (u *unit) slots(space iteration, s syntax.Stmt, target *sema.Designator) func() value {
+	// The host can size a twin of the whole array, which also suits a nest that is not rectangular.
+	if whole, rest := u.head(target, true); len(rest) == 1 && whole.rank() > 0 && !ir.IsInt(whole.extents[whole.rank()-1], unbounded) {
+		_, isSubscripted := rest[0].(*sema.Subscripts)
+		outermost := !slices.ContainsFunc(u.constructs, func(c *construct) bool { return c.plan != nil })
+		if isSubscripted && (whole.limit != nil && outermost && u.region != nil || space.moves(space.trips()...)) {
+			twin := u.like("temporary", whole)
+			return func() value { return u.follow(twin, rest) }
+		}
+	}
 	var model value
-	if len(u.nested(func() { model = u.variable(a.Target) })) > 0 && model.rank() > 0 {
+	if len(u.nested(func() { model = u.variable(target) })) > 0 && model.rank() > 0 {
 		u.misplaced(s, "a forall whose iterations depend on each other")
 	}
 	temporary, at := u.perIteration(space, model, "temporary")
-	slot := value{typ: model.typ, extents: model.extents, at: func(pos []ir.Expr) ir.Expr { return temporary.at(slices.Concat(pos, at)) }}
-	each := func(move func()) []ir.Stmt { return u.nested(func() { u.when(space.active(), move) }) }
-	u.emit(u.wrap(space.loops, elementwise(), each(func() { u.copyAll(slot, u.value(a.Value)) }))...)
-	back := each(func() { u.copyAll(u.variable(a.Target), slot) })
-	u.checkSelfReference(back, space.loops)
-	u.emit(u.wrap(space.loops, elementwise(), back)...)
+	return func() value {
+		return value{typ: model.typ, extents: model.extents, at: func(pos []ir.Expr) ir.Expr { return temporary.at(slices.Concat(pos, at)) }}
+	}
+}
+
+func (space iteration) trips() []ir.Expr {
+	var trips []ir.Expr
+	for _, a := range space.loops {
+		trips = append(trips, ir.Trips(a.first, a.last, a.step))
+	}
+	return trips
+}
+
+// moves reports whether one of xs, which may be nil, depends on the indices.
+func (space iteration) moves(xs ...ir.Expr) bool {
+	return slices.ContainsFunc(xs, func(x ir.Expr) bool {
+		return x != nil && slices.ContainsFunc(space.loops, func(a axis) bool { return ir.Mentions(x, a.index) })
+	})
 }
 
 // perIteration sets aside room for one value like model in each iteration, and returns
 // the position of the current one, which follows the model's own.
 func (u *unit) perIteration(space iteration, model value, name string) (value, []ir.Expr) {
-	var indices analysis.VarSet
 	var at []ir.Expr
-	all := value{typ: model.typ, length: model.length, extents: slices.Clone(model.extents)}
 	for _, a := range space.loops {
-		indices.Add(a.index)
-		all.extents = append(all.extents, ir.Trips(a.first, a.last, a.step))
 		at = append(at, ir.ApplyLong(ir.Div, sub(a.index, a.first), a.step))
 	}
-	if slices.ContainsFunc(all.extents, func(x ir.Expr) bool { return mentions(x, &indices) }) ||
-		model.length != nil && mentions(model.length, &indices) {
+	all := value{typ: model.typ, length: model.length, extents: slices.Concat(model.extents, space.trips())}
+	if space.moves(all.extents...) || space.moves(all.length) {
 		panic(unsupported(u.pos, "a forall that needs a temporary and whose extents depend on its indices").
 			WithHelp("copy the right side to another array first"))
 	}

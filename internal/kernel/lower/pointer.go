@@ -109,10 +109,8 @@ func (u *unit) aim(p *passed, e sema.Expr, bounds []*syntax.Arg, written bool) {
 		learn(u.facts, u.facts.addressed, v.owner)
 		return
 	}
-	if e := holder(v.first()); written {
-		// A store that never runs shows that the target is written, though not under its own name.
+	if written {
 		u.defines(v)
-		u.when(boolean(false), func() { u.set(e, e) })
 	}
 	p.data, p.length = address(v.first()), v.length
 	bytes := func(d int) ir.Expr { return mul(v.strides[d], ir.Long(int64(v.unit))) }

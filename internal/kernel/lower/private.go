@@ -50,9 +50,24 @@ func (p path) designator(pos diag.Pos) *sema.Designator {
 	return &sema.Designator{Info: sema.Info{At: pos, Of: t, Dims: shape.Rank()}, Symbol: p.symbol, Parts: p.parts}
 }
 
+// checkSeparable refuses a private copy of a variable whose storage the unit also uses by another name.
+func (u *unit) checkSeparable(d *sema.Designator) {
+	if d.Symbol.Equivalence == nil {
+		return
+	}
+	learn(u.facts, u.facts.free, d.Symbol)
+	for _, other := range d.Symbol.Equivalence.Members {
+		if other != d.Symbol && (u.facts.free[other] || slices.Contains(u.facts.declared, other)) {
+			panic(unsupported(d.At, "a private copy of %s, which is equivalenced with %s,", d.Symbol.Name, other.Name).
+				WithHelp("use transfer, or move both to a procedure that the loop calls"))
+		}
+	}
+}
+
 // gangPrivate handles a variable in a compute construct's private or firstprivate clause.
 func (u *unit) gangPrivate(d *sema.Designator, sharing ir.Sharing) {
 	p := u.listedPath(d)
+	u.checkSeparable(d)
 	if sharing == ir.Private && p.last == nil && u.facts.repointed[p.symbol] {
 		u.bound[p.key] = u.newPointer(p.symbol).target(u)
 		return
@@ -75,12 +90,13 @@ func (u *unit) gangPrivate(d *sema.Designator, sharing ir.Sharing) {
 // A model is a variable in memory of which each iteration gets its own.
 type model struct {
 	key
-	value
+	value // the zero value for one that the loop allocates
 }
 
 // privatise handles a variable in a loop's private clause.
 func (u *unit) privatise(d *sema.Designator, p *plan, bindings *shadows) {
 	whole := u.listedPath(d)
+	u.checkSeparable(d)
 	t, shape, _ := whole.declaration()
 	switch {
 	case whole.last == nil && u.facts.repointed[whole.symbol]:
@@ -88,6 +104,8 @@ func (u *unit) privatise(d *sema.Designator, p *plan, bindings *shadows) {
 		*bindings = append(*bindings, func() { u.pointers[whole.symbol] = outer })
 		bindings.bind(u, whole.key, own.target(u))
 		p.clauses.Private = append(p.clauses.Private, own.variables()...)
+	case whole.last == nil && whole.symbol.Has(sema.Allocatable) && u.facts.allocated[whole.symbol]:
+		p.models = append(p.models, model{key: whole.key})
 	case shape.Rank() == 0 && fitsRegister(t) && !u.facts.addressed[whole.key] && (!whole.symbol.Has(sema.Target) || !u.facts.traits[scalarPointers]):
 		x := &ir.Var{Name: whole.symbol.Name, Of: typeOf(t, d.At)}
 		v := u.register(whole.symbol, x)
@@ -129,6 +147,12 @@ func (u *unit) model(p path, d *sema.Designator) value {
 
 func (u *unit) providePrivate(models []model, bindings *shadows) {
 	for _, m := range models {
+		if m.at == nil {
+			outer := u.allocatables[m.symbol]
+			*bindings = append(*bindings, func() { u.allocatables[m.symbol] = outer })
+			bindings.bind(u, m.key, u.newAllocatable(m.symbol))
+			continue
+		}
 		v := u.like(m.symbol.Name, m.value)
 		if u.fixedShape[v.array] = m.limit != nil; m.symbol.Has(sema.Target) {
 			v.array.Alias = ir.Targeted

@@ -22,8 +22,12 @@ func (u *unit) statement(s syntax.Stmt) {
 		}
 	case *syntax.Call:
 		u.callStatement(s)
+	case *syntax.Allocate:
+		u.allocateStatement(s, nil)
+	case *syntax.Deallocate:
+		u.deallocateStatement(s)
 	case *syntax.If:
-		u.open(&construct{name: s.Name}, func() { u.branches(s.Branches) })
+		u.ifConstruct(s)
 	case *syntax.Select:
 		u.open(&construct{name: s.Name}, func() { u.selectCase(s) })
 	case *syntax.Block:
@@ -82,10 +86,6 @@ func refusal(s syntax.Stmt) *diag.Diagnostic {
 	switch s := s.(type) {
 	case *syntax.BadStmt:
 		return s.Err
-	case *syntax.Allocate:
-		return unsupported(s.Pos(), "allocate").WithHelp("allocate before the region, and list the array in a private clause; or declare it with its bounds")
-	case *syntax.Deallocate:
-		return unsupported(s.Pos(), "deallocate").WithHelp(onHost)
 	case *syntax.OtherStmt:
 		return unsupported(s.Pos(), "the %s statement", s.Keyword).WithHelp(onHost)
 	case *syntax.ImageBlock:
@@ -121,6 +121,20 @@ func (u *unit) construct(c *directive.Construct) {
 		u.atomic(c)
 	default:
 		panic(hostOnly(c.Directive))
+	}
+}
+
+func (u *unit) ifConstruct(s *syntax.If) {
+	allocations := guardedAllocation(s)
+	if allocations == nil {
+		u.open(&construct{name: s.Name}, func() { u.branches(s.Branches) })
+		return
+	}
+	// The storage must outlast the construct.
+	cond := u.temp("allocates", u.condition(s.Branches[0].Cond))
+	for _, allocate := range allocations {
+		u.pos = allocate.Pos()
+		u.allocateStatement(allocate, cond)
 	}
 }
 

@@ -78,13 +78,18 @@ func hasPointers(t sema.Type, seen set[*sema.DerivedType]) bool {
 
 // checkCopyable refuses a type whose values are more than their bytes.
 func checkCopyable(t sema.Type, pos diag.Pos, what string) {
+	if checkAssignable(t, pos, what); hasAllocatable(t) {
+		panic(unsupported(pos, "%s of %s, which has allocatable components,", what, t).
+			WithHelp("work on the components one by one"))
+	}
+}
+
+// checkAssignable refuses a type whose assignment does more than move data.
+func checkAssignable(t sema.Type, pos diag.Pos, what string) {
 	switch {
 	case t.Category != sema.Derived:
 	case t.Class:
 		panic(unsupported(pos, "%s of the polymorphic type %s", what, t).WithHelp("declare it with type, not class"))
-	case t.Derived.HasAllocatable():
-		panic(unsupported(pos, "%s of %s, which has allocatable components,", what, t).
-			WithHelp("work on the components one by one"))
 	case t.Derived.Finalized:
 		panic(unsupported(pos, "%s of %s, which has a final subroutine,", what, t).
 			WithHelp("work on the components one by one"))

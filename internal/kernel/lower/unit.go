@@ -21,20 +21,22 @@ type unit struct {
 	pos   diag.Pos    // of the current statement
 	out   *[]ir.Stmt  // where statements go
 
-	bound       map[key]value // what variables stand for here; a region's inputs are apart
-	arguments   map[*sema.Symbol]passed
-	declaring   set[*sema.Symbol] // those whose bounds are being evaluated
-	pointers    map[*sema.Symbol]*pointer
-	symbols     map[*ir.Var]*sema.Symbol
-	components  map[*ir.Array]*sema.Component // the views of array components
-	views       []*ir.Array                   // the same, in order
-	fixedShape  set[*ir.Array]                // the arrays whose extents are those of inputs
-	descriptors set[*ir.Element]              // the reads of descriptors, which no array assignment changes
-	shared      map[*sema.Equivalence]*ir.Array
+	bound        map[key]value // what variables stand for here; a region's inputs are apart
+	arguments    map[*sema.Symbol]passed
+	declaring    set[*sema.Symbol] // those whose bounds are being evaluated
+	pointers     map[*sema.Symbol]*pointer
+	allocatables map[*sema.Symbol]*allocatable
+	symbols      map[*ir.Var]*sema.Symbol
+	components   map[*ir.Array]*sema.Component // the views of array components
+	views        []*ir.Array                   // the same, in order
+	fixedShape   set[*ir.Array]                // the arrays whose extents are those of inputs
+	descriptors  set[*ir.Element]              // the reads of descriptors, which no array assignment changes
+	shared       map[*sema.Equivalence]*ir.Array
 
-	constructs []*construct // those that are open, from the outermost
-	labels     []*label     // those that a jump from here can reach
-	exit       *label       // where return goes
+	constructs []*construct   // those that are open, from the outermost
+	list       *statementList // the innermost
+	labels     []*label       // those that a jump from here can reach
+	exit       *label         // where return goes
 
 	// unstable, if not nil, says which scalars must be saved before the current statement takes effect.
 	unstable func(ir.Expr) bool
@@ -48,7 +50,7 @@ func (u *unit) try(pos diag.Pos, lower func()) {
 	saved := *u
 	defer func() {
 		u.pos, u.scope, u.unstable, u.old = saved.pos, saved.scope, saved.unstable, saved.old
-		u.constructs, u.labels = saved.constructs, saved.labels
+		u.constructs, u.list, u.labels = saved.constructs, saved.list, saved.labels
 		switch failure := recover().(type) {
 		case nil:
 		case *diag.Diagnostic:

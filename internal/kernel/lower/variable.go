@@ -70,8 +70,7 @@ func (u *unit) own(sym *sema.Symbol) value {
 	case sym.Has(sema.Save):
 		return u.savedLocal(sym)
 	case sym.Has(sema.Allocatable):
-		panic(unsupported(sym.Pos, "the local allocatable variable %s", sym.Name).
-			WithHelp("declare it with its bounds, as in %s(n), or pass it as an argument", sym.Name))
+		return u.newAllocatable(sym)
 	case sym.Has(sema.CrayPointee):
 		panic(unsupported(sym.Pos, "the local Cray pointee %s", sym.Name).WithHelp("pass the array as an argument"))
 	case sym.Has(sema.Pointer):

@@ -19,6 +19,25 @@ contains
     counter = 1
   end function
 
+  subroutine lifetimes(n, total)
+    !$acc routine seq
+    integer :: n, total, i
+    integer, allocatable :: a(:), b(:), c(:)
+    if (n > 1) then
+      allocate (a(n))
+      a = 1
+    end if
+    total = sum(a)          ! ERROR: use of a outside the construct that allocates it
+    allocate (b(1))
+    do i = 1, n
+      deallocate (b)
+      allocate (b(i))       ! ERROR: allocating b again
+    end do
+    if (n > 2) goto 20
+    allocate (c(n))
+20  total = size(c)         ! ERROR: across an allocation
+  end subroutine
+
   subroutine lanes(a)
     !$acc routine vector
     real :: a(10)
@@ -40,17 +59,19 @@ program refused
   class(shape), allocatable :: any_shape
   type(shape) :: s, t
   character(8) :: text
-  integer :: i, j
+  integer :: i, j, bits
+  real :: y
+  equivalence (y, bits)
 
   !$acc serial
   call elsewhere(a)       ! ERROR: elsewhere is called in device code, but has no device version
-  allocate (b(3))         ! ERROR: allocate is not supported
+  allocate (b(3))         ! ERROR: neither a local nor a private allocatable
   read (*, *) x           ! ERROR: read statement
   write (text, *) x       ! ERROR: write to a character variable
   call random_number(x)   ! ERROR: intrinsic random_number
   wide = 1                ! ERROR: real(16)
   x = any_shape%area()    ! ERROR: dynamic type
-  s = t                   ! ERROR: allocatable components
+  s = shape(t%corners)    ! ERROR: allocatable components
   if (x > 0) goto 10      ! ERROR: branches out of
   !$acc end serial
 10 continue
@@ -77,6 +98,12 @@ program refused
     end do
     !$acc atomic update
     x = a(1, j)             ! ERROR: atomic update must have the form
+  end do
+
+  !$acc parallel loop private(y)   ! ERROR: equivalenced with bits
+  do i = 1, 10
+    y = i
+    a(i, 1) = bits
   end do
 
   !$acc parallel loop reduction(iand:x)   ! ERROR: does not apply to x
