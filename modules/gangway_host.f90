@@ -6,13 +6,17 @@
 ! reach them under other names where the user has given those another meaning.
 module gangway_host
   implicit none
-  intrinsic :: allocated, associated, present
+  intrinsic :: allocated, associated, lbound, present, size, ubound
 
   interface
     ! The target attribute tells gfortran that the address outlives the call.
     subroutine gangway_push_variable(x)
       class(*), dimension(..), target :: x
     end subroutine gangway_push_variable
+
+    subroutine gangway_push_last(x)
+      class(*) :: x
+    end subroutine gangway_push_last
 
     subroutine gangway_push_absent()
     end subroutine gangway_push_absent

@@ -7,6 +7,10 @@ module gangway_host_pure
       class(*), dimension(..), target, intent(in) :: x
     end subroutine gangway_push_variable
 
+    pure subroutine gangway_push_last(x)
+      class(*), intent(in) :: x
+    end subroutine gangway_push_last
+
     pure subroutine gangway_push_absent()
     end subroutine gangway_push_absent
 

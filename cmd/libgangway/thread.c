@@ -64,9 +64,9 @@ gw_thread *gw_enter(const char *routine) {
 void gw_leave(gw_thread *const *self) { gw_set_float_mode((*self)->float_mode); }
 
 void gw_decode(gw_value *value, const gw_any *variable) {
-  enum { CHARACTER = 6 };
+  enum { DERIVED = 5, CHARACTER, CLASS };
   value->address = variable->address;
-  value->span = variable->span;
+  value->span = variable->type_code == DERIVED || variable->type_code == CLASS ? 0 : variable->span; /* else it is not set */
   value->rank = variable->rank;
   /* For a polymorphic variable the descriptor has the declared type's size. */
   if (variable->type_code != CHARACTER)
@@ -87,6 +87,13 @@ static gw_value *push(void) {
 }
 
 void gangway_push_variable_(const gw_any *variable) { gw_decode(push(), variable); }
+
+void gangway_push_last_(char *const *element) {
+  gw_value *array = &thread.values[thread.value_count - 1];
+  gw_i8 steps = 0;
+  for (int i = 0; i < array->rank; i++) steps += (array->dims[i].upper - array->dims[i].lower) * array->dims[i].stride;
+  if (steps) array->span = (*element - (char *)array->address) / steps;
+}
 
 void gangway_push_absent_(void) { push()->address = NULL; }
 

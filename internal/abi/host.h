@@ -5,6 +5,8 @@
    a value by its position among those, from 0, or by GW_NONE.
 
      gangway_push_variable_(x)   class(*), dimension(..), target :: x
+     gangway_push_last_(x)       class(*) :: x; no value, but the last element of the
+                                 array just pushed, which gives a derived type's span
      gangway_push_absent_()      stands for an absent, unallocated or null variable
      gangway_push_integer_(n)    integer(8), value :: n; a condition is 0 or 1 */
 #ifndef GANGWAY_HOST_H
@@ -43,7 +45,7 @@ enum {
   /* A scalar that one thread touches once in each kernel, such as a reduction's
      result: if it is not present, host memory that the device can reach will do. */
   GW_RESULT = 8,
-  GW_POINTER = 16,     /* it has the pointer attribute, so its descriptor's span counts */
+  GW_POINTER = 16,     /* it is a pointer or an associate name, whose span counts */
   GW_ASSUMED_SIZE = 32 /* without a section, it must be present */
 };
 

@@ -153,7 +153,10 @@ func (b *build) compileHost(ctx context.Context, in flags.Input, result *compile
 	}
 	var dirs []string
 	for _, dir := range opts.ModuleDirs[1:] {
-		dirs = append(dirs, b.absolute(dir))
+		// gfortran searches its own folder anyway, and under -I would not know the IEEE modules as intrinsic.
+		if dir = b.absolute(dir); dir != b.modules.GfortranDir {
+			dirs = append(dirs, dir)
+		}
 	}
 	args := slices.Concat([]string{"-c", "-x", "f95", "-nocpp"}, b.gfortranFlags(in), result.HostFlags, includeFlags(dirs))
 	args = append(args, "-fintrinsic-modules-path", b.modules.Dir, source, "-o", object)

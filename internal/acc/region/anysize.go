@@ -8,14 +8,13 @@ import (
 	"gangway/internal/fortran/syntax"
 )
 
-// standsForAnySize reports whether v is a dummy that is declared as a(1), as old programs write
-// a(*), and that a construct uses as such: only by element, and with a variable last subscript.
-func standsForAnySize(v *variable, construct *directive.Construct) bool {
-	sym := v.symbol
-	if v.path != nil || !sym.Has(sema.Dummy) || sym.Shape.Kind != sema.Explicit || v.rank == 0 || sym.Scope == nil {
+func isOne(e syntax.Expr) bool { return e != nil && syntax.Format(e) == "1" }
+
+// isDeclaredWithOne reports whether sym is a dummy that is declared as a(1), as old programs write a(*).
+func isDeclaredWithOne(sym *sema.Symbol) bool {
+	if !sym.Has(sema.Dummy) || sym.Shape.Kind != sema.Explicit || sym.Rank() == 0 || sym.Scope == nil {
 		return false
 	}
-	isOne := func(e syntax.Expr) bool { return e != nil && syntax.Format(e) == "1" }
 	declared := false
 	syntax.InspectAll(sym.Scope.Unit.Spec, func(n syntax.Node) bool {
 		endsInOne := func(dims []*syntax.Dim) bool { return len(dims) > 0 && isOne(dims[len(dims)-1].Upper) }
@@ -31,6 +30,15 @@ func standsForAnySize(v *variable, construct *directive.Construct) bool {
 		}
 		return true
 	})
+	return declared
+}
+
+// standsForAnySize reports whether v is declared as a(1) and a construct uses it
+// as a(*): only by element, and with a variable last subscript.
+func standsForAnySize(v *variable, construct *directive.Construct) bool {
+	if v.path != nil || !isDeclaredWithOne(v.symbol) {
+		return false
+	}
 	varies, whole := false, false
 	var visit func(n syntax.Node) bool
 	visit = func(n syntax.Node) bool {
@@ -52,5 +60,5 @@ func standsForAnySize(v *variable, construct *directive.Construct) bool {
 		return true
 	}
 	syntax.InspectAll(construct.Body, visit)
-	return declared && varies && !whole
+	return varies && !whole
 }

@@ -32,8 +32,9 @@ func (a *analyzer) compute(construct *directive.Construct, env *environment) {
 				WithHelp("pass it as an argument").WithNote(d.Pos(), "the region is here"))
 			continue
 		}
-		v := a.resolve(source.Syntax, env.scope)
-		if v == nil {
+		v, err := a.designated(source.Syntax, env.scope)
+		if err != nil {
+			a.report(err)
 			continue
 		}
 		v.pos = in.Pos
@@ -128,7 +129,7 @@ func (c *Compute) checkDefaultNone(in *ir.Input, v *variable, errs *diag.List) {
 func (c *Compute) operand(in *ir.Input, v *variable, remarks *diag.Remarks) *Operand {
 	s := c.site
 	switch {
-	case in.Use == ir.Unused && in.Var != nil && v.guards == nil:
+	case in.Use == ir.Unused && in.Var != nil && len(v.guards) == 0:
 		// Taking a loop index's address would slow the host's own loops over it.
 		return s.addValue(in.Name, s.pushAbsent())
 	case in.Use == ir.Unused && in.Var == nil:

@@ -7,6 +7,7 @@
 //	site.go      the model
 //	analyze.go   the walk over units and statements
 //	variable.go  the variables and sections that clauses name
+//	resolve.go   from a designator to such a variable, with the tests that it exists
 //	clauses.go   data, update, wait and the other directives that run no kernel
 //	compute.go   compute regions: sharing before scheduling, operands after it
 //	anysize.go   dummies that are declared with one element and used with more

@@ -90,11 +90,16 @@ type Push struct {
 	Variable string   // pushed first, unless empty
 	Absent   bool     // in place of Variable, push the mark of a missing one
 	Integers []string // of kind 8
+	// Described says that Variable is an array of intrinsic type with a descriptor of its own.
+	Described bool
+	// Measured is, for an array of derived type whose elements may lie apart, its rank.
+	Measured int
 }
 
-// A Guard is a call of present, allocated or associated.
+// A Guard is a call of present, allocated or associated, or a comparison with an array's bound.
 type Guard struct {
 	Inquiry, Argument string
+	Comparison        string // what follows the call, if that is no logical
 	// Hidden says that the inquiry's name means something else in the scope.
 	Hidden bool
 }
@@ -202,7 +207,7 @@ func (s *Site) pushAbsent() int {
 func (s *Site) add(v *variable, action DataAction, flags ...Flag) *Operand {
 	o := &Operand{Name: v.written, Action: action, Flags: append(flags, v.flags()...), Value: s.ValueCount,
 		Rank: v.rank, ElementSize: v.elementSize, Holder: None}
-	p := &Push{Guards: v.guards, Variable: v.text}
+	p := v.push()
 	bound := func(e syntax.Expr) int {
 		if e == nil {
 			return None

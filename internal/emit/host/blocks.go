@@ -132,7 +132,7 @@ func (s *standIn) declareFacts(c *code) {
 
 // findFacts asks the variable for its bounds and its host address; a missing one is empty and at 0.
 func (s *standIn) findFacts(c *code, action *region.Action) {
-	if s.Guards != nil {
+	if len(s.Guards) > 0 {
 		c.add("%s = 0", s.address)
 		if s.Rank > 0 {
 			c.add("%s = 1", s.lower).add("%s = 0", s.upper)

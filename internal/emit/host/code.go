@@ -150,18 +150,32 @@ func (c *code) push(p *region.Push, pure bool) {
 			call("integer", "0_8")
 		}
 	}
-	if p.Guards != nil {
+	if len(p.Guards) > 0 {
 		c.next("else")
 	}
-	if p.Absent {
+	switch {
+	case p.Absent:
 		call("absent", "")
-	} else if p.Variable != "" {
+	case p.Described:
+		// gfortran reads a descriptor of rank 15 from this one's place, which is safe only on the stack.
+		c.open("associate (%sarray => %s)", c.prefix, p.Variable)
+		call("variable", c.prefix+"array")
+		c.close("end associate")
+	case p.Variable != "":
 		call("variable", p.Variable)
+	}
+	if p.Measured > 0 {
+		// For a derived type gfortran leaves the span out, so the last element must give it.
+		c.open("if (%s(%s, kind=8) > 0) then", c.use("size", false), p.Variable)
+		call("last", p.Variable+shape(p.Measured, func(d int) string {
+			return fmt.Sprintf("%s(%s, %d, 8)", c.use("ubound", false), p.Variable, d)
+		}))
+		c.close("end if")
 	}
 	for _, n := range p.Integers {
 		call("integer", n)
 	}
-	if p.Guards != nil {
+	if len(p.Guards) > 0 {
 		c.close("end if")
 	}
 }
@@ -171,7 +185,7 @@ func (c *code) ask(g region.Guard) string {
 	if g.Hidden {
 		name = c.use(name, false)
 	}
-	return name + "(" + g.Argument + ")"
+	return strings.TrimSpace(name + "(" + g.Argument + ") " + g.Comparison)
 }
 
 // guarded adds body within an if construct for each guard.

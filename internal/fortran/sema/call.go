@@ -179,7 +179,7 @@ func fits(proc *Procedure, args []actual, elemental bool) bool {
 	}
 	ordered, problem := associate(proc, args)
 	for i, arg := range ordered {
-		if dummy := proc.Dummies[i]; arg != nil && (!typeFits(dummy, arg) || !elemental && !rankFits(dummy, arg)) {
+		if dummy := proc.Dummies[i]; arg != nil && (!typeFits(dummy, arg) || !storageFits(dummy, arg) || !elemental && !rankFits(dummy, arg)) {
 			return false
 		}
 	}
@@ -197,6 +197,22 @@ func typeFits(dummy *Symbol, arg Expr) bool {
 		return true
 	default:
 		return dummy.Type.Same(t) || dummy.Type.Class && t.Derived.Extends(dummy.Type.Derived)
+	}
+}
+
+// storageFits tells apart the specifics that differ only in allocatable and pointer.
+func storageFits(dummy *Symbol, arg Expr) bool {
+	var attrs Attrs
+	if d, ok := arg.(*Designator); ok {
+		attrs = d.Attrs()
+	}
+	switch {
+	case isNull(arg):
+		return true
+	case dummy.Has(Allocatable):
+		return attrs.Has(Allocatable)
+	default:
+		return !dummy.Has(Pointer) || dummy.Has(IntentIn) && !dummy.Has(IntentOut) || !attrs.Has(Allocatable)
 	}
 }
 

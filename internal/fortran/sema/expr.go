@@ -76,6 +76,17 @@ type Designator struct {
 	Syntax syntax.Expr // as written; nil if it comes from a module file
 }
 
+// Attrs returns the attributes of the last name in d, or none if d is only a part of that.
+func (d *Designator) Attrs() Attrs {
+	if len(d.Parts) == 0 {
+		return d.Symbol.Attrs
+	}
+	if f, ok := d.Parts[len(d.Parts)-1].(*Field); ok {
+		return f.Component.Attrs
+	}
+	return 0
+}
+
 // A Part is one step of a designator: a *Subscripts, *Field, *Substring or *ComplexPart.
 type Part interface{ part() }
 
