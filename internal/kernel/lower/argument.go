@@ -168,10 +168,54 @@ func (s *site) inMemory(actual value, packed bool, unit int, writes bool, presen
 	}
 	copied := s.like("argument", actual)
 	s.when(present, func() { s.copyAll(copied, actual) })
-	if writes {
-		s.afterwards = append(s.afterwards, func() { s.when(present, func() { s.copyAll(actual, copied) }) })
+	if !writes {
+		return copied
 	}
+	copyBack := func() { s.copyAll(actual, copied) }
+	if s.mayBeShared(actual) {
+		// Other threads may be writing other elements, so only those that changed go back.
+		before := s.like("before", actual)
+		s.when(present, func() { s.copyAll(before, copied) })
+		copyBack = func() {
+			s.sweep(actual.extents, func(pos []ir.Expr) {
+				s.when(s.bitsDiffer(copied.at(pos), before.at(pos)), func() { s.store(actual.at(pos), copied.at(pos)) })
+			})
+		}
+	}
+	s.afterwards = append(s.afterwards, func() { s.when(present, copyBack) })
 	return copied
+}
+
+// mayBeShared reports whether other threads may be passing the same array. One whose place depends on
+// a variable is taken to be an iteration's own row.
+func (s *site) mayBeShared(actual value) bool {
+	if s.region != nil && !slices.ContainsFunc(s.constructs, func(c *construct) bool { return c.plan != nil }) {
+		return false
+	}
+	var first *ir.Element
+	s.nested(func() { first = holder(actual.first()) })
+	return first != nil && !ir.Any(&ir.AddressOf{Place: first}, func(e ir.Expr) bool {
+		v, _ := e.(*ir.Var)
+		sym := s.symbols[v]
+		return sym != nil && (s.routine != nil || s.isOpenIndex(v) || s.facts.changes(sym))
+	})
+}
+
+// bitsDiffer compares two scalars in memory.
+func (u *unit) bitsDiffer(x, y ir.Expr) ir.Expr {
+	a, isElement := x.(*ir.Element)
+	if !isElement {
+		return u.relation(ir.Ne, x, y)
+	}
+	switch t := a.Of; t.Class {
+	case ir.Integer:
+		return compare(ir.Ne, x, y)
+	case ir.Real:
+		bits := ir.Type{Class: ir.Integer, Size: t.Size}
+		return compare(ir.Ne, helper("bits", bits, x), helper("bits", bits, y))
+	}
+	size := ir.Long(int64(a.Of.Size))
+	return u.relation(ir.Ne, textAt(a, size), textAt(y.(*ir.Element), size))
 }
 
 func (s *site) scalarInMemory(actual value, writes, mayBeAbsent bool) value {

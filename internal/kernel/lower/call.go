@@ -55,7 +55,7 @@ func (u *unit) function(c *sema.Call) value {
 		return scalar(c.Of, ir.Cast(onDevice, typeOf(c.Of, c.At)))
 	case c.Dynamic:
 		panic(unsupported(c.At, "a call of %s that depends on the dynamic type", proc.Symbol.Name).
-			WithHelp("declare the object with type, make the binding non_overridable, or call the procedure by its own name"))
+			WithHelp("put the region inside select type, make the binding non_overridable, or call the procedure by its own name"))
 	case proc.Explicit && len(c.Args) != len(proc.Dummies):
 		panic(diag.Errorf(c.At, "%s takes %d arguments, not %d", proc.Symbol.Name, len(proc.Dummies), len(c.Args)))
 	case proc.Elemental && c.Dims > 0:

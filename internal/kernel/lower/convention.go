@@ -184,6 +184,7 @@ func (u *unit) captured(sym *sema.Symbol) value {
 	if u.routine.proc.Kind != sema.InternalProc {
 		panic(unsupported(u.pos, "the equivalenced module variable %s, in a routine,", sym.Name).WithHelp("pass it as an argument"))
 	}
+	u.checkPointee(sym)
 	u.facts.list(&u.facts.captured, sym)
 	p, ok := u.arguments[sym]
 	if !ok {

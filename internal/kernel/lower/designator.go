@@ -74,6 +74,7 @@ func (u *unit) head(d *sema.Designator, usesData bool) (value, []sema.Part) {
 		return v, d.Parts
 	}
 	learn(u.facts, u.facts.free, sym)
+	u.checkPointee(sym)
 	p := u.hoisted(paths)
 	return u.input(p, d, usesData).value, d.Parts[len(p.parts):]
 }

@@ -16,10 +16,11 @@
 // Layout:
 //
 //   - lower.go, unit.go, facts.go: the entry points and the state of a unit
-//   - input.go, path.go, variable.go, pointer.go, allocate.go, designator.go: where variables are
+//   - input.go, hostvalue.go, path.go, variable.go, pointer.go, cray.go, allocate.go, designator.go:
+//     where variables are
 //   - value.go, build.go, types.go, expr.go, text.go, constructor.go: expressions
 //   - intrinsic*.go: intrinsic procedures, by class
-//   - stmt.go, jump.go, assign.go, deepcopy.go, masked.go, overlap.go, output.go: statements
+//   - stmt.go, jump.go, assign.go, deepcopy.go, masked.go, forall.go, overlap.go, output.go: statements
 //   - loop.go, clause.go, private.go, atomic.go: loops and directives
 //   - routine.go, convention.go, call.go, argument.go: procedures
 package lower

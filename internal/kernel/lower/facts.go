@@ -21,6 +21,7 @@ type facts struct {
 	repointed  set[*sema.Symbol] // a pointer that is the left side of a pointer assignment
 	allocated  set[*sema.Symbol] // an allocate statement names it
 	free       set[*sema.Symbol] // used where no loop or clause gives it a meaning
+	unassigned set[inLoop]       // a private scalar that its loop reads and never assigns
 	addressed  set[key]          // a scalar that must be in memory
 	inputs     set[key]          // a region's input whose data is used
 	targeted   set[key]          // an input that lies in another one
@@ -51,7 +52,7 @@ func newFacts() *facts {
 	return &facts{
 		written: set[*sema.Symbol]{}, counted: set[*sema.Symbol]{}, rewired: set[*sema.Symbol]{},
 		repointed: set[*sema.Symbol]{}, allocated: set[*sema.Symbol]{}, free: set[*sema.Symbol]{},
-		addressed: set[key]{}, inputs: set[key]{}, targeted: set[key]{}, overlapped: set[key]{},
+		unassigned: set[inLoop]{}, addressed: set[key]{}, inputs: set[key]{}, targeted: set[key]{}, overlapped: set[key]{},
 		calleeUses: set[string]{}, calleeWrites: set[string]{}, traits: set[trait]{},
 	}
 }

@@ -241,33 +241,3 @@ func (u *unit) finishInputs() {
 		}
 	}
 }
-
-// hostValue returns a scalar integer expression as the host evaluates it at the directive.
-func (u *unit) hostValue(name string, e syntax.Expr) ir.Expr {
-	x := u.integer(e)
-	if n, ok := sema.IntValue(x); ok {
-		return ir.Long(n)
-	}
-	return u.hostInput(name, e, x)
-}
-
-// presentOnHost asks the host whether a dummy is present, where a null address cannot tell.
-func (u *unit) presentOnHost(name string, dummy syntax.Expr) ir.Expr {
-	call := func(function string, args ...syntax.Expr) syntax.Expr {
-		apply := &syntax.Apply{X: identifier(function, dummy.Pos())}
-		for _, arg := range args {
-			apply.Args = append(apply.Args, &syntax.Arg{Value: arg})
-		}
-		return apply
-	}
-	e := call("merge", &syntax.IntLit{Digits: "1"}, &syntax.IntLit{Digits: "0"}, call("present", dummy))
-	return compare(ir.Ne, u.hostInput(name, e, must(u.region.scope.Expr(e))), ir.Long(0))
-}
-
-// hostInput returns the host's value of the scalar integer e, which resolves to x.
-func (u *unit) hostInput(name string, e syntax.Expr, x sema.Expr) ir.Expr {
-	v := ir.NewTemp(name, typeOf(x.Type(), e.Pos()))
-	u.region.add(&ir.Input{Name: name, Pos: e.Pos(), Var: v, Sharing: ir.FirstPrivate},
-		Source{&sema.Paren{Info: sema.Info{At: e.Pos(), Of: x.Type()}, X: x}, &syntax.Paren{X: e}})
-	return long(v)
-}

@@ -11,6 +11,8 @@ func (u *unit) inquiry(e *sema.IntrinsicCall) value {
 	switch e.Name {
 	case "present", "allocated", "associated", "is_contiguous":
 		return scalar(e.Of, ir.Cast(u.status(e), typeOf(e.Of, e.At)))
+	case "loc":
+		return u.location(e)
 	case "size", "shape", "lbound", "ubound", "len", "storage_size", "sizeof", "c_sizeof":
 	default:
 		panic(unknownIntrinsic(e))

@@ -21,7 +21,8 @@ type plan struct {
 	reductions []reduced
 
 	loops  []*syntax.Do // from the outermost
-	models []model      // the private variables in memory, which the innermost body provides
+	copies []privateCopy
+	models []model // the private variables in memory, which the innermost body provides
 }
 
 // takenIn returns the plan that covers s, if s is an inner loop of a collapsed nest.
@@ -81,6 +82,7 @@ func (u *unit) do(s *syntax.Do, p *plan) {
 	})
 	if p != nil && s == p.loops[0] {
 		settleCollapse(loop)
+		u.keepUnassigned(p, loop)
 	}
 }
 
@@ -97,6 +99,9 @@ func (u *unit) header(sym *sema.Symbol, first, last, step syntax.Expr) axis {
 		x := u.resolve(e)
 		if !x.Type().IsNumeric() {
 			panic(diag.Errorf(e.Pos(), "the bound of a loop must be a number"))
+		}
+		if x.Type().Category == sema.Integer && dispatches(x) && u.hostMayEvaluate(e) {
+			return ir.Cast(u.hostInput(sym.Name+"_bound", e, x), t)
 		}
 		return convert(u.expr(x), t)
 	}

@@ -7,6 +7,7 @@ import (
 	"gangway/internal/diag"
 	"gangway/internal/fortran/sema"
 	"gangway/internal/fortran/syntax"
+	"gangway/internal/kernel/analysis"
 	"gangway/internal/kernel/ir"
 )
 
@@ -75,6 +76,9 @@ func (u *unit) gangPrivate(d *sema.Designator, sharing ir.Sharing) {
 	t, _, _ := p.declaration()
 	checkCopyable(t, d.At, "a private copy")
 	in := u.input(p, d, true)
+	if in.Var != nil && !u.facts.changes(p.symbol) {
+		sharing = ir.FirstPrivate // see keepUnassigned
+	}
 	if in.Sharing = sharing; sharing == ir.Private && in.Array != nil {
 		if sizeVaries(t) {
 			panic(unsupported(d.At, "a private string whose length is not constant, on a compute construct,").WithHelp("list it on the loop"))
@@ -99,6 +103,7 @@ func (u *unit) privatise(d *sema.Designator, p *plan, bindings *shadows) {
 	u.checkSeparable(d)
 	t, shape, _ := whole.declaration()
 	switch {
+	case u.facts.unassigned[inLoop{p.loops[0], whole.key}]:
 	case whole.last == nil && u.facts.repointed[whole.symbol]:
 		outer, own := u.pointers[whole.symbol], u.newPointer(whole.symbol)
 		*bindings = append(*bindings, func() { u.pointers[whole.symbol] = outer })
@@ -110,11 +115,38 @@ func (u *unit) privatise(d *sema.Designator, p *plan, bindings *shadows) {
 		x := &ir.Var{Name: whole.symbol.Name, Of: typeOf(t, d.At)}
 		v := u.register(whole.symbol, x)
 		v.typ, v.owner = t, whole.key
+		p.copies = append(p.copies, privateCopy{whole.key, x})
 		bindings.bind(u, whole.key, v)
 		p.clauses.Private = append(p.clauses.Private, x)
 	default:
 		checkCopyable(t, d.At, "a private copy")
 		p.models = append(p.models, model{whole.key, u.model(whole, d)})
+	}
+}
+
+// A privateCopy is the register that stands for a scalar inside a loop.
+type privateCopy struct {
+	key
+	register *ir.Var
+}
+
+// An inLoop is a variable as one loop's directive names it.
+type inLoop struct {
+	loop *syntax.Do
+	key
+}
+
+// keepUnassigned lets the private scalars that a loop only reads keep their values from outside it.
+// The standard leaves them undefined, but programs list an outer loop's index and rely on it.
+func (u *unit) keepUnassigned(p *plan, loop *ir.Loop) {
+	if u.facts.grew {
+		return // an assignment by a callee may not be known yet
+	}
+	effects := analysis.EffectsOf(loop)
+	for _, c := range p.copies {
+		if effects.Reads.Has(c.register) && !effects.Writes.Has(c.register) {
+			learn(u.facts, u.facts.unassigned, inLoop{p.loops[0], c.key})
+		}
 	}
 }
 

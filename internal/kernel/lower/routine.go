@@ -42,6 +42,7 @@ func (l *Lowerer) define(proc *sema.Procedure) *routine {
 	l.settle(proc.Scope, r.Pos, func(u *unit) {
 		u.routine, r.facts = r, u.facts
 		r.Body = u.nested(func() { u.try(r.Pos, u.procedure) })
+		u.checkSaved(r.Body)
 	})
 	r.open, r.FollowsPointers = false, r.facts.traits[followsPointers]
 	return r

@@ -119,6 +119,14 @@ func (u *unit) construct(c *directive.Construct) {
 		u.do(c.Loop(), plan)
 	case directive.Atomic:
 		u.atomic(c)
+	case directive.Data:
+		// All that a routine can reach is present, so only clauses that would move nothing are allowed.
+		for _, clause := range c.Directive.Clauses {
+			if u.routine == nil || clause.Kind != directive.Present && clause.Kind != directive.NoCreate && clause.Kind != directive.DevicePtr {
+				panic(hostOnly(c.Directive))
+			}
+		}
+		u.statements(c.Body, nil)
 	default:
 		panic(hostOnly(c.Directive))
 	}

@@ -31,6 +31,7 @@ type unit struct {
 	views        []*ir.Array                   // the same, in order
 	fixedShape   set[*ir.Array]                // the arrays whose extents are those of inputs
 	descriptors  set[*ir.Element]              // the reads of descriptors, which no array assignment changes
+	savedScalars []*ir.Var
 	shared       map[*sema.Equivalence]*ir.Array
 
 	constructs []*construct   // those that are open, from the outermost

@@ -1,7 +1,9 @@
 package lower
 
 import (
+	"gangway/internal/diag"
 	"gangway/internal/fortran/sema"
+	"gangway/internal/kernel/analysis"
 	"gangway/internal/kernel/ir"
 )
 
@@ -72,7 +74,7 @@ func (u *unit) own(sym *sema.Symbol) value {
 	case sym.Has(sema.Allocatable):
 		return u.newAllocatable(sym)
 	case sym.Has(sema.CrayPointee):
-		panic(unsupported(sym.Pos, "the local Cray pointee %s", sym.Name).WithHelp("pass the array as an argument"))
+		return u.pointee(sym)
 	case sym.Has(sema.Pointer):
 		return u.newPointer(sym).target(u)
 	case sym.Equivalence != nil:
@@ -106,17 +108,37 @@ func (u *unit) fresh(sym *sema.Symbol) value {
 	return u.register(sym, &ir.Var{Name: sym.Name, Of: typeOf(sym.Type, u.pos)})
 }
 
-// savedLocal returns a saved variable that never changes, as the constant that it is.
+// savedLocal returns a saved variable that never changes, as the constant that it is; or a scalar that
+// does, as a register. See checkSaved.
 func (u *unit) savedLocal(sym *sema.Symbol) value {
-	if u.facts.changes(sym) || !sym.Has(sema.Initialized) || sym.Has(sema.Pointer) || sym.Equivalence != nil {
-		panic(unsupported(sym.Pos, "the saved variable %s, which every thread would share,", sym.Name).
-			WithHelp("an initial value or a data statement implies save; assign it in a statement instead, or move it to a module"))
+	changes, plain := u.facts.changes(sym), !sym.Has(sema.Pointer|sema.Allocatable) && sym.Equivalence == nil
+	if changes && plain && sym.Rank() == 0 && fitsRegister(sym.Type) && !u.needsMemory(sym) && u.routine != nil && !u.routine.proc.Recursive {
+		v := u.fresh(sym)
+		u.savedScalars = append(u.savedScalars, v.one().(*ir.Var))
+		return v
+	}
+	if changes || !plain || !sym.Has(sema.Initialized) {
+		panic(sharedByThreads(sym))
 	}
 	initial := *must(sym.Initial())
 	initial.Name = sym
 	v := u.constant(&initial)
 	v.isVariable = true // so that a callee that writes it is noticed
 	return v
+}
+
+// checkSaved refuses the saved scalars whose values a call of the routine may take from the call before.
+func (u *unit) checkSaved(body []ir.Stmt) {
+	for _, v := range u.savedScalars {
+		if analysis.Live(body, nil).AtEntry(v) {
+			u.errors.Add(sharedByThreads(u.symbols[v]))
+		}
+	}
+}
+
+func sharedByThreads(sym *sema.Symbol) *diag.Diagnostic {
+	return unsupported(sym.Pos, "the saved variable %s, which every thread would share,", sym.Name).
+		WithHelp("an initial value or a data statement implies save; assign it in a statement instead, or move it to a module")
 }
 
 // equivalenced returns a local variable as a view of the bytes that it shares.

@@ -211,6 +211,7 @@ contains
     !$acc kernels if(on)
     f(:, :, 7) = t
     forall (i=2:nx, k=1:nz, t(i, k) > 3) f(i, k, 7) = f(i - 1, k, 7) + k
+    forall (i=2:nx, f(i - 1, 1, 7) > 9) f(i, 1, 7) = 0
     f(:, :, 8) = t
     forall (k=1:nz)
       forall (i=1:k) f(i, k, 8) = f(k + 1 - i, k, 8)

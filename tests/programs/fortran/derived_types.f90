@@ -159,7 +159,8 @@ contains
     type(scalar_field) :: view(2)
     real(wp) :: rho, partial(2:3), out(-1:m, 0:n), largest
     real(wp), pointer :: line(:)
-    integer :: s, i, j, k
+    integer :: s, i, j, k, unused
+    logical :: bubbles
     momentum = bounds(2, 3)
     !$acc update device(momentum)
     allocate (work(3))
@@ -194,9 +195,13 @@ contains
     call check('difference', all(q(2)%vf(3)%sf == 100))
     call check('module fields', all(work(2)%sf == q(1)%vf(2)%sf))
 
+    ! A subscript may be out of bounds where it is not used.
+    bubbles = m < 0
+    unused = -100000000
     largest = 0
     !$acc parallel loop reduction(max:largest) default(present)
     do j = -1, m
+      if (bubbles) largest = max(largest, q(1)%vf(unused)%sf(j, 0, 0))
       largest = max(largest, sum(q(1)%vf(momentum%end)%sf(j, :, :)))
     end do
     call check('subscript in a component', largest == sum(q(1)%vf(3)%sf(m, :, :)))

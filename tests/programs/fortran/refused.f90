@@ -16,7 +16,7 @@ contains
     !$acc routine seq
     integer :: calls = 0   ! ERROR: saved variable calls
     calls = calls + 1
-    counter = 1
+    counter = calls
   end function
 
   subroutine lifetimes(n, total)
