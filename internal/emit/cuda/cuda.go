@@ -109,19 +109,18 @@ func (Dialect) Atomic(f *cfamily.Function, s *ir.Atomic) {
 	if old == nil {
 		old = ir.NewTemp("old", t)
 	}
+	value, native := s.Value, ""
+	if value == nil {
+		value = old
+	}
 	if instruction, operand := nativeAtomic(s); instruction != "" {
 		word := cfamily.Type(t)
 		if t == ir.Int8 && instruction == "atomicAdd" {
 			word = "gw_u8"
 		}
-		f.Linef("%s = %s((%s *)%s, (%[3]s)(%[5]s));", f.Var(old), instruction, word, place, f.Expr(operand))
-		return
+		native = fmt.Sprintf(", [&](void *gw_place) { return %s((%s *)gw_place, (%[2]s)(%s)); }", instruction, word, f.Expr(operand))
 	}
-	value := s.Value
-	if value == nil {
-		value = old
-	}
-	f.Linef("%s = gw_atomic(%s, [&](%s %[1]s) -> %[3]s { return %[4]s; });", f.Var(old), place, cfamily.Type(t), f.Expr(value))
+	f.Linef("%s = gw_atomic(%s, [&](%s %[1]s) -> %[3]s { return %[4]s; }%[5]s);", f.Var(old), place, cfamily.Type(t), f.Expr(value), native)
 }
 
 func nativeAtomic(s *ir.Atomic) (instruction string, operand ir.Expr) {

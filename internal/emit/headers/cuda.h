@@ -202,7 +202,15 @@ template <class Word, class T, class Update> GW_FN T gw_swap_in_word(T *place, U
 
 static __device__ int gw_locks[256];
 
-template <class T, class Update> GW_FN T gw_atomic(T *place, Update update) {
+/* Atomic instructions trap on a thread's own stack, where nothing needs them. */
+template <class T, class Update, class Instruction> GW_FN T gw_atomic(T *place, Update update, Instruction instruction) {
+  if (!__isLocal(place)) return instruction(place);
+  T old = *place;
+  *place = update(old);
+  return old;
+}
+
+template <class T, class Update> GW_FN T gw_swap(T *place, Update update) {
   if constexpr (sizeof(T) == alignof(T) && sizeof(T) <= 4) {
     return gw_swap_in_word<gw_u4>(place, update);
   } else if constexpr (sizeof(T) == alignof(T)) {
@@ -217,6 +225,10 @@ template <class T, class Update> GW_FN T gw_atomic(T *place, Update update) {
     atomicExch(lock, 0);
     return old;
   }
+}
+
+template <class T, class Update> GW_FN T gw_atomic(T *place, Update update) {
+  return gw_atomic(place, update, [&](T *shared) { return gw_swap(shared, update); });
 }
 
 /* The two places are the same or apart. */

@@ -132,27 +132,36 @@ func jumpsBackTo(body []ir.Stmt, label ir.Stmt) bool {
 	return back
 }
 
-// FeedsItself reports whether a value that body assigns to v can depend on an earlier
-// value of v, through other variables or through conditions.
+// FeedsItself reports whether a value that body assigns to v can depend on the value that v
+// had before body, through other variables or through conditions.
 func FeedsItself(body []ir.Stmt, v *ir.Var) bool {
+	before := &ir.Var{} // stands for that value
 	sources := map[*ir.Var][]*ir.Var{}
 	var jumpConditions []*ir.Var
-	var collect func(body []ir.Stmt, conditions []*ir.Var)
-	collect = func(body []ir.Stmt, conditions []*ir.Var) {
+	var collect func(body []ir.Stmt, conditions []*ir.Var, assignedAtStart bool)
+	collect = func(body []ir.Stmt, conditions []*ir.Var, assignedAtStart bool) {
+		assigned := assignedAtStart
 		for _, s := range body {
 			read := slices.Concat(conditions, varsRead(s))
+			if !assigned && slices.Contains(varsRead(s), v) {
+				read = append(read, before)
+			}
 			for _, target := range varsWritten(s) {
 				sources[target] = append(sources[target], read...)
+				assigned = assigned || target == v
 			}
-			if _, ok := s.(*ir.Goto); ok {
+			switch s.(type) {
+			case *ir.Goto:
 				jumpConditions = append(jumpConditions, read...)
+			case *ir.Label:
+				assigned = assignedAtStart || assigned && !jumpsPastAssignment(body, s, v)
 			}
 			for _, nested := range ir.Bodies(s) {
-				collect(nested, read)
+				collect(nested, read, assigned)
 			}
 		}
 	}
-	collect(body, nil)
+	collect(body, nil, false)
 
 	var reached VarSet
 	pending := slices.Concat(sources[v], jumpConditions)
@@ -164,5 +173,11 @@ func FeedsItself(body []ir.Stmt, v *ir.Var) bool {
 			pending = append(pending, sources[next]...)
 		}
 	}
-	return reached.Has(v)
+	return reached.Has(before)
+}
+
+// jumpsPastAssignment reports whether list jumps to label before it has itself assigned v.
+func jumpsPastAssignment(list []ir.Stmt, label ir.Stmt, v *ir.Var) bool {
+	first := slices.IndexFunc(list, func(s ir.Stmt) bool { return slices.Contains(varsWritten(s), v) })
+	return slices.ContainsFunc(ir.Find[*ir.Goto](list[:max(first, 0)]), func(g *ir.Goto) bool { return g.Target == label })
 }

@@ -26,7 +26,8 @@ type Share struct {
 	At
 	Axes        []Axis // the first varies fastest
 	Among, Each Group
-	// Unroll is how many iterations a GPU thread should have in flight.
+	// Unroll is how many iterations a GPU thread should have in flight. Above 1, it
+	// needs any Limit to be a whole number of blocks.
 	Unroll int
 	// Simple says that iterations share no memory, not even a local's, so a CPU may
 	// run several in the lanes of its vector unit.

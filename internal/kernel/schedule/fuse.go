@@ -28,7 +28,7 @@ func (s *scheduler) fuseNests() {
 			for _, n := range group[1:] {
 				s.remarks.Addf(n.outer().Pos, "%s is fused with the one on line %d", describe(n.outer()), line(group[0].outer()))
 			}
-			body = append(body, fused(group, ir.Independent))
+			body = append(body, fused(group))
 		}
 		group = nil
 	}
@@ -103,15 +103,15 @@ func mayFuse(group []*nest) bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(ir.Find[*ir.Loop]([]ir.Stmt{fused(group, ir.Auto)}), func(loop *ir.Loop) bool {
+	return !slices.ContainsFunc(ir.Find[*ir.Loop]([]ir.Stmt{fused(group)}), func(loop *ir.Loop) bool {
 		_, found := analysis.FootprintsOf(loop).Dependence(nil)
 		return found
 	})
 }
 
-// fused returns the joint nest. One that is Independent is final, and also gets a path with
-// no tests for the iterations that all the nests have, on which their loads can merge.
-func fused(group []*nest, order ir.Order) *ir.Loop {
+// fused returns the joint nest. Each body keeps its own test: merging their loads would
+// take more registers than it saves in reads from the cache.
+func fused(group []*nest) *ir.Loop {
 	first := group[0]
 	loops := make([]*ir.Loop, len(first.loops))
 	for i, like := range first.loops {
@@ -126,15 +126,14 @@ func fused(group []*nest, order ir.Order) *ir.Loop {
 		}
 		loops[i] = &ir.Loop{
 			At: like.At, Index: index, First: extreme(ir.Min, firsts), Last: extreme(ir.Max, lasts), Step: ir.Int(index.Of, 1),
-			Clauses: ir.Clauses{Origin: like.Clauses.Origin, Order: order},
+			Clauses: ir.Clauses{Origin: like.Clauses.Origin, Order: ir.Independent},
 		}
 		if i > 0 {
 			loops[i-1].Body = []ir.Stmt{loops[i]}
 		}
 	}
 
-	var tested, untested []ir.Stmt
-	var inAll ir.Expr
+	var tested []ir.Stmt
 	for _, n := range group {
 		indices := map[*ir.Var]ir.Expr{}
 		var inside ir.Expr
@@ -150,13 +149,6 @@ func fused(group []*nest, order ir.Order) *ir.Loop {
 			loops[0].Clauses.Private = append(loops[0].Clauses.Private, loop.Clauses.Private...)
 		}
 		tested = append(tested, when(n.outer().At, inside, ir.Substitute(indices).Body(n.body())...)...)
-		untested = append(untested, ir.Substitute(indices).Body(n.body())...)
-		if inside != nil {
-			inAll = both(inAll, inside)
-		}
-	}
-	if inAll != nil && order == ir.Independent {
-		tested = []ir.Stmt{&ir.If{At: first.outer().At, Cond: inAll, Then: untested, Else: tested}}
 	}
 	loops[len(loops)-1].Body = tested
 	return loops[0]

@@ -108,9 +108,12 @@ func (s *scheduler) findHostValues() {
 	}
 }
 
-// hostKnows reports whether the host can compute e before the launch.
+// hostKnows reports whether the host can compute e before the launch, exactly as a kernel would.
 func (s *scheduler) hostKnows(e ir.Expr) bool {
-	return onlyReads(e, func(v *ir.Var) bool { return s.exact[v] })
+	rounds := func(e ir.Expr) bool {
+		return (e.Type().Class == ir.Real || e.Type().Class == ir.Complex) && len(ir.Children(e)) > 0
+	}
+	return onlyReads(e, func(v *ir.Var) bool { return s.exact[v] }) && !ir.Any(e, rounds)
 }
 
 // hostGuesses reports whether the host can compute a likely value of e.

@@ -13,6 +13,8 @@ const (
 	fewTrips = 8
 	// warpTrips is the trip count up to which an inner loop gets a warp and not a block.
 	warpTrips = 128
+	// inFlight is how many iterations an unrolled loop has under way in each thread.
+	inFlight = 4
 )
 
 // A nest is perfectly nested parallel loops with a rectangular space of iterations,
@@ -198,7 +200,7 @@ func readsAssigned(e ir.Expr, n *nest) bool {
 // unrollFor returns how many iterations of a nest a GPU thread should have in flight: a
 // short body alone has too few loads to cover the latency of memory.
 func unrollFor(body []ir.Stmt) int {
-	const shortBody, inFlight = 12, 4
+	const shortBody = 12
 	if straightLine(body) && len(analysis.EffectsOf(body...).Accesses) <= shortBody {
 		return inFlight
 	}

@@ -137,6 +137,11 @@ func (s *scheduler) stageNest(n *nest, guard ir.Expr) {
 	stage := s.begin(at, ir.Grid)
 	tallies := s.copyTallies(n, copies.body)
 	p := s.parallelise(n, tallies.body, ir.Grid, cmp.Or(copies.count, tallies.limit))
+	if copies.count != nil {
+		p.share.Unroll, p.share.Simple = 1, false // a thread's iterations meet in its copies
+	} else if tallies.limit != nil && !ir.Has[*ir.Loop](n.body()) && !ir.Has[*ir.Repeat](n.body()) {
+		p.share.Unroll = inFlight // each thread has many iterations, which can share their constants
+	}
 	s.noteShare(n, p.share)
 	stage.body = slices.Concat(p.start, when(at, guard, slices.Concat(copies.setUp, p.bounds, tallies.around(p.share))...), p.finish)
 	stage.final = &ir.Combine{At: at, Group: ir.Grid, Partials: p.partials, Final: true, Then: when(at, guard, p.results...)}
@@ -147,8 +152,5 @@ func (s *scheduler) stageNest(n *nest, guard ir.Expr) {
 // noteShare settles the storage and the launch of a nest that the whole grid shares.
 func (s *scheduler) noteShare(n *nest, share *ir.Share) {
 	s.limitShare(n, share)
-	if share.Limit != nil && len(share.Axes) == 1 {
-		share.Unroll = 1 // along one axis it takes whole blocks
-	}
 	s.estimate(n, share)
 }

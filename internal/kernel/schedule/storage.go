@@ -98,7 +98,7 @@ func (s *scheduler) limitShare(n *nest, share *ir.Share) {
 	if share.Limit != nil {
 		groups = ir.Apply(ir.Min, groups, share.Limit)
 	}
-	share.Limit = s.hostValue("groups", groups)
+	share.Limit, share.Unroll = s.hostValue("groups", groups), 1
 	for _, array := range stage.sliced {
 		total := ir.Apply(ir.Mul, ir.Apply(ir.Mul, array.bytes, slicesPerGroup(array)), share.Limit)
 		s.plan.Values = append(s.plan.Values, ir.Value{Var: array.offset, Expr: s.reserveOffset(array.offset.Name, total)})

@@ -76,6 +76,22 @@ program scalars
   end do
   if (.not. found) error stop 'flag'
 
+  ! A temporary that is set and used under the same condition is not carried.
+  cells = 0
+  !$acc parallel loop collapse(2)
+  do j = 1, 40
+    do i = 1, 300  ! INFO: loop over i is parallel
+      if (a(i) > 500) then
+        k = 1
+        do while (k*k < a(i))
+          k = k + 1
+        end do
+      end if
+      if (a(i) > 500) cells(i, j) = k
+    end do
+  end do
+  if (any(cells(:, 40) /= merge(ceiling(sqrt(real(a(:300)))), 0, a(:300) > 500))) error stop 'conditional temporary'
+
   counter = 10
   !$acc parallel loop
   do i = 1, n  ! INFO: is parallel

@@ -49,6 +49,15 @@ program sharing
   end do
   if (any(r(:3) /= [1 + 7*(n/2 - 1), 1 + 7*(n/2 - 2), n, 7]) .or. any(r(4:) /= [(i + 1, i = 4, n)])) error stop 'sections'
 
+  ! Neighbouring iterations update the same elements of a thread's copy.
+  r = 0
+  !$acc parallel loop reduction(+:r)
+  do i = 1, n
+    r(i) = r(i) + 1
+    r(i - 1) = r(i - 1) + 2*i
+  end do
+  if (any(r /= [2, (3 + 2*i, i = 1, n - 1), 1])) error stop 'overlapping updates'
+
   bins = 0
   call count_if_wanted(5, bins)
   if (any(bins /= n/5)) error stop 'assumed size and absent'
