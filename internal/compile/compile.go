@@ -82,13 +82,22 @@ func File(name string, text []byte, opts Options) *Result {
 	program := sema.Analyze(file, sema.Options{
 		DefaultInteger: opts.DefaultInteger, DefaultReal: opts.DefaultReal, ModuleDirs: opts.ModuleDirs,
 	})
+	model, entries := &region.File{}, map[*region.Site]string{}
 	if region.IsNeeded(file, program) {
-		r.translate(file, program, opts)
-	} else {
-		r.Fortran = host.Emit(file, program, nil, nil)
+		if model, entries = r.translate(file, program, opts); r.Diagnostics.HasErrors() {
+			return r
+		}
 	}
+	if opts.OpenACC {
+		model.FindAdjacent(file, program)
+	}
+	r.Fortran = host.Emit(file, program, model, entries, &r.Diagnostics)
 	r.ModuleFacts = program.ModuleFacts()
 	r.HostFlags = hostFlags(opts, program.UsesQueues())
+	if r.Fortran != nil {
+		// gfortran would warn of each intrinsic that our code takes from a module.
+		r.HostFlags = append(r.HostFlags, "-Wno-surprising")
+	}
 	return r
 }
 
@@ -104,8 +113,9 @@ func hostFlags(opts Options, usesQueues bool) []string {
 	return []string{"-fno-ipa-modref"}
 }
 
-// translate runs the phases that only a file with directives needs. It stops after the first that finds an error.
-func (r *Result) translate(file *syntax.File, program *sema.Program, opts Options) {
+// translate runs the phases that only a file with directives needs, and returns the
+// host's work with the entry of each site. It stops after the first phase that finds an error.
+func (r *Result) translate(file *syntax.File, program *sema.Program, opts Options) (*region.File, map[*region.Site]string) {
 	errs := &r.Diagnostics
 	lowerer := lower.New(program, errs)
 	model := region.Analyze(file, program, lowerer, region.Options{DeepCopy: opts.DeepCopy}, &r.Remarks, errs)
@@ -113,22 +123,18 @@ func (r *Result) translate(file *syntax.File, program *sema.Program, opts Option
 		errs.Add(d)
 	}
 	if errs.HasErrors() {
-		return
+		return nil, nil
 	}
 
-	routines := lowerer.Routines()
-	for _, routine := range routines {
-		if routine.Defined {
-			schedule.Routine(routine, &r.Remarks)
-		}
-	}
+	scheduling := schedule.Options{NoAutoParallel: opts.NoAutoParallel}
+	routines := schedule.Routines(lowerer.Routines(), scheduling, &r.Remarks)
 	var plans []*ir.Plan
 	for _, c := range model.Computes {
-		plans = append(plans, schedule.Region(c.Region(), schedule.Options{NoAutoParallel: opts.NoAutoParallel}, &r.Remarks))
+		plans = append(plans, schedule.Region(c.Region(), scheduling, &r.Remarks))
 		c.Finish(&r.Remarks, errs)
 	}
 	if errs.HasErrors() {
-		return
+		return nil, nil
 	}
 
 	kernels := unit.Emit(plans, routines, unit.Options{FastMath: opts.FastMath, NoFMA: opts.NoFMA})
@@ -139,5 +145,5 @@ func (r *Result) translate(file *syntax.File, program *sema.Program, opts Option
 	if len(routines) > 0 || len(descriptions.C) > 0 {
 		r.C, r.CFlags, r.CUDA = slices.Concat(kernels.C, descriptions.C), kernels.CFlags, kernels.CUDA
 	}
-	r.Fortran = host.Emit(file, program, model, descriptions.Entries)
+	return model, descriptions.Entries
 }

@@ -134,10 +134,22 @@ func (f *Function) local(s *ir.Local) {
 			f.Linef("%s[%d];", declaration, (s.StackBytes+size-1)/size)
 			f.Near[s.Array] = true
 		} else {
-			bytes := ir.ApplyLong(ir.Mul, s.Array.Count(), ir.Long(int64(s.Array.Elem.Size)))
-			f.Linef("GW_HEAP(%s, gw_allocate(%s, %s));", storage, f.Expr(bytes), where(s))
+			storage = f.onHeap(s, storage)
 		}
 		f.Linef("%s = (%s)(void *)%s;", f.Var(base), VarType(base), storage)
 		f.Body(s.Body)
 	}, "}")
+}
+
+// onHeap prints the allocation of a local, to be freed with the C block, and returns its address.
+func (f *Function) onHeap(s *ir.Local, name string) string {
+	bytes := f.operand(ir.ApplyLong(ir.Mul, s.Array.Count(), ir.Long(int64(s.Array.Elem.Size))), sum)
+	if s.SpareBytes == 0 {
+		f.Linef("GW_HEAP(%s, gw_allocate(%s, %s));", name, bytes, where(s))
+		return name
+	}
+	spare := f.names.Of(&s.SpareBytes, s.Array.Name+"_spare")
+	f.Linef("gw_i8 %s[%d];", spare, s.SpareBytes/8)
+	f.Linef("GW_HEAP(%s, gw_allocate(%s > %d ? %[2]s : 0, %[4]s));", name, bytes, s.SpareBytes, where(s))
+	return fmt.Sprintf("((void *)%s == GW_NO_BYTES ? (void *)%s : (void *)%[1]s)", name, spare)
 }

@@ -78,7 +78,12 @@ GW_FN gw_i8 gw_safe_rem(gw_i8 x, gw_i8 y) { return y == 0 || y == -1 ? 0 : x % y
 #define gw_halt gangway_kernel_stop
 #define gw_malloc __builtin_malloc
 
-GW_FN void gw_release(void **memory) { __builtin_free(*memory); }
+/* The address of an empty array, which must not be null, as that of an absent one is. */
+#define GW_NO_BYTES ((void *)16)
+
+GW_FN void gw_release(void **memory) {
+  if (*memory != GW_NO_BYTES) __builtin_free(*memory);
+}
 #define GW_HEAP(name, memory) void *name __attribute__((cleanup(gw_release))) = memory
 
 #define GW_GLOBAL(link_name) gw_find_global(gw_ctx, #link_name)

@@ -249,9 +249,14 @@ GW_FN void gw_halt(const gw_context *) {
   __trap();
 }
 
+/* The address of an empty array, which must not be null, as that of an absent one is. */
+#define GW_NO_BYTES ((void *)16)
+
 struct gw_heap {
   void *memory;
-  __device__ ~gw_heap() { free(memory); }
+  __device__ ~gw_heap() {
+    if (memory != GW_NO_BYTES) free(memory);
+  }
   __device__ operator void *() const { return memory; }
 };
 #define GW_HEAP(name, memory) const gw_heap name{memory}

@@ -43,7 +43,8 @@ GW_COLD gw_u4 gw_open(const gw_context *context, const char *where, gw_i8 length
 #define gw_allocate(bytes, where) gw_allocate_at(gw_ctx, bytes, where, sizeof(where) - 1)
 
 GW_FN void *gw_allocate_at(const gw_context *gw_ctx, gw_i8 bytes, const char *where, gw_i8 length) {
-  void *memory = gw_malloc(bytes > 0 ? bytes : 1);
+  if (bytes <= 0) return GW_NO_BYTES;
+  void *memory = gw_malloc(bytes);
   if (!memory) {
     gw_u4 ticket = gw_open(gw_ctx, where, length);
     gw_send_text(ticket, GW_CHARACTER, "the device's heap has no room for a private or temporary array; its size in bytes is ");

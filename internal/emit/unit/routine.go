@@ -3,7 +3,6 @@ package unit
 import (
 	"fmt"
 	"hash/crc32"
-	"slices"
 	"strings"
 
 	"gangway/internal/abi"
@@ -78,7 +77,7 @@ func (e *emitter) routine(r *ir.Routine) {
 	if r.FollowsPointers {
 		flags = append(flags, "GW_CODE_FOLLOWS_POINTERS")
 	}
-	if callees, _ := analysis.Reachable(analysis.Callees(r.Body)...); slices.Contains(callees, r) {
+	if analysis.Recursive(r) {
 		flags = append(flags, "GW_CODE_RECURSES")
 	}
 	e.code(linkage+"const gw_code", e.codeName(r), definition(cuda.Dialect{}, "static __device__ "), r.Body, flags)

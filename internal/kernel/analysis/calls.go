@@ -60,3 +60,9 @@ func Atomics(call *ir.Call) (surely, possibly bool) {
 	surely = slices.ContainsFunc(routines, func(r *ir.Routine) bool { return ir.Has[*ir.Atomic](r.Body) })
 	return surely, surely || slices.ContainsFunc(routines, func(r *ir.Routine) bool { return !r.Defined })
 }
+
+// Recursive reports whether r may come to call itself through routines of this file.
+func Recursive(r *ir.Routine) bool {
+	callees, _ := Reachable(Callees(r.Body)...)
+	return slices.Contains(callees, r)
+}

@@ -115,6 +115,8 @@ type Local struct {
 	Body  []Stmt
 	// StackBytes is the scheduler's answer: the room to take on the stack, or 0 for the heap.
 	StackBytes int64
+	// SpareBytes is room on the stack that serves instead of the heap when it is enough.
+	SpareBytes int64
 	// OfBlock, which only the scheduler sets, makes that room common to a block's threads.
 	OfBlock bool
 }

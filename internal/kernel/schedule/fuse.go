@@ -39,7 +39,7 @@ func (s *scheduler) fuseNests() {
 			body = append(body, stmt)
 			continue
 		}
-		if len(group) > 0 && !(worthFusing(group, n) && mayFuse(append(slices.Clip(group), n))) {
+		if len(group) > 0 && (!worthFusing(group, n) || !mayFuse(append(slices.Clip(group), n))) {
 			finish()
 		}
 		group = append(group, n)
@@ -70,7 +70,7 @@ func worthFusing(group []*nest, n *nest) bool {
 	for i, loop := range n.loops {
 		like, isLanes := first.loops[i], loop == n.order[0]
 		starts, ends := near(like.First, loop.First), near(like.Last, loop.Last)
-		if slices.Index(first.order, like) != slices.Index(n.order, loop) || !(starts && ends || isLanes && ends) {
+		if slices.Index(first.order, like) != slices.Index(n.order, loop) || !ends || !starts && !isLanes {
 			return false
 		}
 	}

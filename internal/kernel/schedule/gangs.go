@@ -183,7 +183,7 @@ func (s *scheduler) loopOverGangs(loops []*ir.Loop) {
 		s.divide(loop, gang, gangs)
 	}
 
-	body := s.body
+	body := s.oneGangCalls(s.body, gang, gangs)
 	for _, input := range s.gangArrays(body) {
 		body = s.ownCopy(input, body)
 	}
@@ -219,6 +219,29 @@ func (s *scheduler) divide(loop *ir.Loop, gang, gangs ir.Expr) {
 	}
 	takeBlock(loop, gang, gangs)
 	s.withinGang(loop)
+}
+
+// oneGangCalls leaves each call of a gang routine, which does all its work in one gang, to
+// the first of the gangs that would divide that work.
+func (s *scheduler) oneGangCalls(body []ir.Stmt, gang, gangs ir.Expr) []ir.Stmt {
+	var divided []*ir.Call
+	for _, loop := range gangLoops(body) {
+		if s.region.NumGangs == nil {
+			divided = append(divided, ir.Find[*ir.Call](loop.Body)...)
+		}
+	}
+	return ir.Expand(body, func(stmt ir.Stmt) []ir.Stmt {
+		call, ok := stmt.(*ir.Call)
+		if !ok || call.Callee.Level != ir.GangLevel || slices.Contains(divided, call) {
+			return []ir.Stmt{stmt}
+		}
+		var first ir.Expr
+		for dimension := 1; dimension <= max(call.Callee.GangDim, 1); dimension++ {
+			place, _ := s.along(dimension, gang, gangs)
+			first = both(first, ir.Apply(ir.Eq, place, ir.Long(0)))
+		}
+		return when(call.At, first, call)
+	})
 }
 
 // along returns a gang's place and the number of gangs in one dimension, counted from 1.

@@ -15,6 +15,7 @@ type groupWriter struct {
 	group ir.Group
 	live  *analysis.Liveness
 	nests map[ir.Stmt]*nest // the loops to share
+	calls []*ir.Call        // those to make together
 	// reads holds the memory that repeated code reads. A thread that runs ahead must not
 	// change it under the others.
 	reads []*ir.Array
@@ -33,10 +34,14 @@ func (s *scheduler) groupCode(body []ir.Stmt, live *analysis.Liveness, group ir.
 			chosen = append(chosen, n.outer().At)
 		}
 	}
+	var shared []*nest
 	for _, n := range s.innerNests(body, live) {
 		if outer == nil || slices.Contains(chosen, n.outer().At) {
-			w.nests[n.outer()] = n
+			w.nests[n.outer()], shared = n, append(shared, n)
 		}
+	}
+	if group == ir.Block {
+		w.calls = s.teamCalls(body, shared)
 	}
 	w.findReads(body)
 	return w.list(body)
@@ -55,9 +60,10 @@ func (s *scheduler) threadCode(body []ir.Stmt, live *analysis.Liveness, group ir
 	})
 }
 
-// hasNest reports whether stmt is or holds a loop to share.
+// hasNest reports whether stmt is or holds work to share.
 func (w *groupWriter) hasNest(stmt ir.Stmt) bool {
-	return slices.ContainsFunc(ir.Find[*ir.Loop]([]ir.Stmt{stmt}), func(l *ir.Loop) bool { return w.nests[l] != nil })
+	return slices.ContainsFunc(ir.Find[*ir.Loop]([]ir.Stmt{stmt}), func(l *ir.Loop) bool { return w.nests[l] != nil }) ||
+		slices.ContainsFunc(ir.Find[*ir.Call]([]ir.Stmt{stmt}), func(c *ir.Call) bool { return slices.Contains(w.calls, c) })
 }
 
 // solo reports whether only one thread may run stmt, which holds no loop to share.
@@ -126,8 +132,13 @@ func (w *groupWriter) list(body []ir.Stmt) []ir.Stmt {
 	return code
 }
 
-// around writes a construct that all threads go through and that holds shared loops.
+// around writes a call that all threads make, or a construct that they all go through.
 func (w *groupWriter) around(stmt ir.Stmt) []ir.Stmt {
+	if call, ok := stmt.(*ir.Call); ok {
+		together := *call
+		together.Callee = call.Callee.Team
+		return []ir.Stmt{&ir.Barrier{At: call.At, Group: w.group}, &together, &ir.Barrier{At: call.At, Group: w.group}}
+	}
 	if loop, ok := stmt.(*ir.Loop); ok {
 		w.remarkSequential(loop, w.live)
 	}
@@ -178,14 +189,19 @@ func (w *groupWriter) byFirstThread(code []ir.Stmt) []ir.Stmt {
 
 	var end ir.Stmt = &ir.Barrier{At: at, Group: w.group}
 	if len(told) > 0 {
-		broadcast := &ir.Combine{At: at, Group: w.group}
-		for _, v := range told {
-			other := ir.NewTemp(v.Name+"_other", v.Of)
-			broadcast.Partials = append(broadcast.Partials, ir.Partial{Var: v, Other: other, Merged: v, Identity: &ir.Const{Of: v.Of}})
-		}
-		end = broadcast
+		end = broadcast(at, w.group, told)
 	}
 	return slices.Concat(before, when(at, isFirstThread(w.group), alone...), []ir.Stmt{end}, after)
+}
+
+// broadcast gives all of a group's threads the first one's values.
+func broadcast(at ir.At, group ir.Group, vars []*ir.Var) ir.Stmt {
+	combine := &ir.Combine{At: at, Group: group}
+	for _, v := range vars {
+		other := ir.NewTemp(v.Name+"_other", v.Of)
+		combine.Partials = append(combine.Partials, ir.Partial{Var: v, Other: other, Merged: v, Identity: &ir.Const{Of: v.Of}})
+	}
+	return combine
 }
 
 func isFirstThread(group ir.Group) ir.Expr {

@@ -49,6 +49,11 @@ func (n *nest) arrayReductions() []ir.Reduction {
 	return slices.DeleteFunc(slices.Clone(n.verdict.reductions), func(r ir.Reduction) bool { return r.Array == nil })
 }
 
+// fillsLanes reports whether each iteration of n must have just one thread.
+func (n *nest) fillsLanes() bool {
+	return len(n.arrayReductions()) > 0 || n.has(func(c ir.Clauses) bool { return c.Vector })
+}
+
 // nestAt returns the largest nest that starts with stmt, or nil if stmt is no loop that
 // may run in parallel and is worth it.
 func (s *scheduler) nestAt(stmt ir.Stmt, live *analysis.Liveness) *nest {
@@ -79,7 +84,8 @@ func (s *scheduler) nestAt(stmt ir.Stmt, live *analysis.Liveness) *nest {
 func tiny(loop *ir.Loop) bool {
 	trips, known := ir.IntValue(tripsOf(loop))
 	small := known && trips <= fewTrips || loop.Clauses.Origin == ir.Internal && loop.Clauses.Order != ir.Independent
-	return small && loop.Clauses.Origin != ir.Directed && !ir.Has[*ir.Loop](loop.Body)
+	hasTeam := func(call *ir.Call) bool { return call.Callee.Team != nil }
+	return small && loop.Clauses.Origin != ir.Directed && !ir.Has[*ir.Loop](loop.Body) && !slices.ContainsFunc(ir.Find[*ir.Call](loop.Body), hasTeam)
 }
 
 // onlyLoop returns the loop that is all of body, but for labels after it, or nil.
@@ -143,7 +149,7 @@ func (s *scheduler) innerNests(body []ir.Stmt, live *analysis.Liveness) []*nest 
 	var nests []*nest
 	ir.Inspect(body, func(stmt ir.Stmt) bool {
 		if local, ok := stmt.(*ir.Local); ok {
-			return s.reservedBytes(local) != nil // else no group can share it
+			return s.canShare(local)
 		}
 		if n := s.nestAt(stmt, live); n != nil && len(n.arrayReductions()) == 0 {
 			nests = append(nests, n)
@@ -156,7 +162,7 @@ func (s *scheduler) innerNests(body []ir.Stmt, live *analysis.Liveness) []*nest 
 
 // worthLanes returns the nests inside n that run better across threads than within one.
 func (s *scheduler) worthLanes(n *nest) []*nest {
-	if len(n.arrayReductions()) > 0 || n.has(func(c ir.Clauses) bool { return c.Vector }) {
+	if n.fillsLanes() {
 		return nil
 	}
 	outerTrips, known := ir.IntValue(n.trips())
@@ -173,7 +179,10 @@ func (s *scheduler) worthLanes(n *nest) []*nest {
 // groupFor returns the group that runs each iteration of a nest shared among a larger one.
 func (s *scheduler) groupFor(n *nest, among ir.Group) ir.Group {
 	inner := s.worthLanes(n)
-	if len(inner) == 0 || among <= ir.Warp {
+	if among == ir.Grid && !n.fillsLanes() && !s.region.OneLane && len(s.teamCalls(n.body(), inner)) > 0 {
+		return ir.Block
+	}
+	if len(inner) == 0 || among <= ir.Warp || s.inRoutine && ir.Has[*ir.Local](n.body()) {
 		return ir.Thread
 	}
 	group := ir.Octet

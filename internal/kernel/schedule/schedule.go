@@ -9,7 +9,8 @@
 // A region first goes through the passes in the table below. Then stages.go cuts it
 // into kernels, asking judge.go which loops may run in parallel and nest.go how to
 // map them; share.go and group.go write the parallel code, storage.go places private
-// arrays, and transfer.go carries scalars between kernels and to the host.
+// arrays, and transfer.go carries scalars between kernels and to the host. routine.go
+// applies the same steps to device routines.
 package schedule
 
 import (
@@ -32,6 +33,7 @@ var passes = []func(*scheduler){
 	(*scheduler).separateGangs,
 	(*scheduler).promoteAccumulators, // after the gangs have taken over the reductions of arrays
 	(*scheduler).fixBounds,
+	(*scheduler).giveCallsABlock,
 	(*scheduler).fuseNests, // last: it needs the nests as they will be staged
 }
 
@@ -40,7 +42,9 @@ type scheduler struct {
 	opts    Options
 	remarks *diag.Remarks
 	body    []ir.Stmt
-	plan    *ir.Plan
+	// inRoutine says that body is a routine's, which has no launch to prepare anything.
+	inRoutine bool
+	plan      *ir.Plan
 
 	inputs  map[*ir.Var]*ir.Input // the scalar ones
 	demoted map[*ir.Input]bool    // scalars that the body reaches in memory
@@ -74,19 +78,4 @@ func Region(r *ir.Region, opts Options, remarks *diag.Remarks) *ir.Plan {
 	s.setArrayUses()
 	s.transferScalars(live)
 	return s.plan
-}
-
-// Routine prepares a device routine, which the calling thread runs alone.
-func Routine(r *ir.Routine, remarks *diag.Remarks) {
-	for _, loop := range ir.Find[*ir.Loop](r.Body) {
-		if loop.Clauses.Origin == ir.Directed {
-			remarks.Addf(loop.Pos, "%s is sequential: the thread that calls a routine runs all of it", describe(loop))
-		}
-	}
-	r.Body = ir.Expand(r.Body, func(stmt ir.Stmt) []ir.Stmt {
-		if local, ok := stmt.(*ir.Local); ok {
-			local.StackBytes = stackBytes(local)
-		}
-		return plainAtomic(stmt)
-	})
 }

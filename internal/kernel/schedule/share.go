@@ -67,6 +67,9 @@ func (s *scheduler) parallelise(n *nest, body []ir.Stmt, among ir.Group, limit i
 	}
 
 	body = slices.Concat(p.enter, ir.Expand(ir.Substitute(p.sub).Body(body), p.noteWrites), p.leave)
+	if each == ir.Block {
+		body = shareArguments(body)
+	}
 	p.share.Body = s.groupCode(body, analysis.Live(body, carried), each, n)
 	return p
 }

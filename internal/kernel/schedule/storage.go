@@ -44,6 +44,11 @@ func (s *scheduler) reservedBytes(local *ir.Local) ir.Expr {
 	return nil
 }
 
+// canShare reports whether there is storage for a local that a group's threads all reach.
+func (s *scheduler) canShare(local *ir.Local) bool {
+	return s.inRoutine || s.reservedBytes(local) != nil
+}
+
 // place gives a local of a group its storage: the stack if one thread uses it and it is
 // small, else a slice of scratch memory, else the heap.
 func (s *scheduler) place(local *ir.Local, group ir.Group, shared bool) []ir.Stmt {
@@ -52,8 +57,11 @@ func (s *scheduler) place(local *ir.Local, group ir.Group, shared bool) []ir.Stm
 		local.StackBytes = size
 		stage.stackBytes += size
 	}
+	if s.inRoutine && shared {
+		return onTeamHeap(local)
+	}
 	bytes := s.reservedBytes(local)
-	if local.StackBytes > 0 || bytes == nil {
+	if local.StackBytes > 0 || bytes == nil || s.inRoutine {
 		return []ir.Stmt{local}
 	}
 	var address ir.Expr

@@ -33,7 +33,7 @@ type blockTallies struct {
 }
 
 func (s *scheduler) findTallies(n *nest) []tally {
-	if len(n.arrayReductions()) > 0 || len(s.worthLanes(n)) > 0 || !s.hostGuesses(n.trips()) {
+	if len(n.arrayReductions()) > 0 || s.groupFor(n, ir.Grid) != ir.Thread || !s.hostGuesses(n.trips()) {
 		return nil
 	}
 	fx := analysis.EffectsOf(n.outer())
