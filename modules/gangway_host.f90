@@ -5,8 +5,9 @@
 ! drops or merges calls of it. The intrinsics are exported so that generated code can
 ! reach them under other names where the user has given those another meaning.
 module gangway_host
+  use, intrinsic :: iso_c_binding, only: c_f_pointer, c_ptr
   implicit none
-  intrinsic :: allocated, associated, lbound, present, size, ubound
+  intrinsic :: allocated, associated, is_contiguous, lbound, len, present, shape, size, ubound
 
   interface
     ! The target attribute tells gfortran that the address outlives the call.
@@ -24,6 +25,14 @@ module gangway_host
     subroutine gangway_push_integer(n)
       integer(8), value :: n
     end subroutine gangway_push_integer
+
+    integer(8) function gangway_pop_address()
+    end function gangway_pop_address
+
+    type(c_ptr) function gangway_pop_adjacent(spaced)
+      import :: c_ptr
+      integer(4), value :: spaced
+    end function gangway_pop_adjacent
 
     integer(8) function gangway_device_address(operand)
       integer(4), value :: operand

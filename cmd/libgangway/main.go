@@ -107,9 +107,13 @@ func siteOf(c *C.gw_site) *rt.Site {
 //export gw_go_execute
 func gw_go_execute(self *C.gw_thread, c *C.gw_site) {
 	defer contain()
-	site, t := siteOf(c), threadOf(self)
 	stack := unsafe.Slice((*rt.Value)(unsafe.Pointer(self.values)), self.value_count)
+	site := siteOf(c)
 	self.value_count -= c.value_count
+	if c.kind == C.GW_FORGET && process.Load() == nil {
+		return // freeing memory is no reason to look for devices
+	}
+	t := threadOf(self)
 	t.FloatMode = uint64(self.float_mode)
 	check(t.Execute(site, stack[self.value_count:]))
 }

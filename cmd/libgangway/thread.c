@@ -99,6 +99,19 @@ void gangway_push_absent_(void) { push()->address = NULL; }
 
 void gangway_push_integer_(gw_i8 n) { push()->integer = n; }
 
+void *gangway_pop_address_(void) { return thread.values[--thread.value_count].address; }
+
+void *gangway_pop_adjacent_(gw_i4 spaced) {
+  const gw_value *array = &thread.values[--thread.value_count];
+  gw_i8 stride = 1;
+  for (int i = 0; i < array->rank; i++) {
+    gw_i8 extent = array->dims[i].upper - array->dims[i].lower + 1;
+    if (extent <= 0 || (extent > 1 && array->dims[i].stride != stride)) return NULL;
+    stride *= extent;
+  }
+  return spaced && array->span > array->element_size ? NULL : array->address;
+}
+
 void gangway_execute(gw_site *site) {
   GW_ENTER(NULL);
   gw_go_execute(self, site);

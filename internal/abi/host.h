@@ -8,7 +8,7 @@
      gangway_push_last_(x)       class(*) :: x; no value, but the last element of the
                                  array just pushed, which gives a derived type's span
      gangway_push_absent_()      stands for an absent, unallocated or null variable
-     gangway_push_integer_(n)    integer(8), value :: n; a condition is 0 or 1 */
+     gangway_push_integer_(n)    integer(8), value :: n */
 #ifndef GANGWAY_HOST_H
 #define GANGWAY_HOST_H
 
@@ -69,6 +69,9 @@ typedef struct gw_operand {
   gw_i4 holder;
   gw_i4 descriptor_size;
   gw_i8 descriptor_offset;
+  /* Where in an element its allocatable and pointer components keep their addresses. */
+  gw_i4 pointer_count;
+  const gw_i8 *pointers;
 } gw_operand;
 
 /* A module variable or common block that a device routine uses. Each launch treats
@@ -162,7 +165,7 @@ typedef struct gw_region {
 
 enum {
   GW_COMPUTE,
-  GW_DATA,     /* opens a data region of this thread, also when its condition is false */
+  GW_DATA,     /* opens a data region of this thread; an empty one stands in if its condition is false */
   GW_END_DATA, /* closes the innermost one, on its device and queue; it has no values */
   GW_ENTER_DATA,
   GW_EXIT_DATA,
@@ -175,7 +178,9 @@ enum {
   /* A pair around statements that may reallocate their operands. The second deletes the
      device's copy of each allocation that has gone, and creates one for each new one. */
   GW_WATCH,
-  GW_FOLLOW
+  GW_FOLLOW,
+  GW_FORGET, /* the host frees its operands, so no device may keep what enter data mapped of them */
+  GW_CALL    /* the place of the routine that is called next; its operand has a name and no value */
 };
 
 enum {
@@ -194,9 +199,6 @@ typedef struct gw_site {
   const char *directive; /* such as "parallel loop" */
   gw_u4 flags;
   gw_i4 value_count;
-  /* If false, nothing is done. A compute region is not executed at all then: the
-     host runs the original code. */
-  gw_i4 condition;
   gw_i4 async;         /* for GW_SET, the default_async clause */
   gw_i4 device_number; /* the device_num clause, or a wait's devnum */
   gw_i4 device_type;   /* the position of an integer, a value of acc_device_kind */
@@ -214,6 +216,13 @@ void gangway_execute(gw_site *site);
 /* The address for an operand, from 0, of this thread's latest GW_HOST_DATA: that of
    the element at the lower bounds. Fortran passes the operand by value. */
 gw_i8 gangway_device_address_(gw_i4 operand);
+
+/* Pops a variable, and returns its address. */
+void *gangway_pop_address_(void);
+
+/* Pops an array, and returns its address if its elements are adjacent, or else null.
+   The argument says whether its span counts. */
+void *gangway_pop_adjacent_(gw_i4 spaced);
 
 /* Ends the program for a CPU kernel that has sent a stop or a fault. */
 void gangway_kernel_stop(const gw_context *context) __attribute__((noreturn));

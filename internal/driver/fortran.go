@@ -33,6 +33,12 @@ func (b *build) compileFortran(ctx context.Context, in flags.Input, dir string) 
 	if err != nil {
 		return nil, err
 	}
+	if in.Preprocess && opts.OpenACC {
+		source, _ := os.ReadFile(in.Name) // the preprocessor has just read it
+		if warning := hiddenDirective(in.Name, source, text, b.Macros); warning != nil {
+			result.Diagnostics.Add(warning)
+		}
+	}
 	if err := b.report(result); err != nil {
 		return nil, err
 	}

@@ -68,7 +68,10 @@ func (s *step) detach(it *item) error {
 		return nil
 	}
 	holder.attachments.Delete(it.descriptor)
-	return s.write(it.descriptor, holder.offset, native.Bytes(it.descriptor.Start, it.descriptor.Size()))
+	if err := s.follow(it.descriptor, true); err != nil {
+		return err
+	}
+	return s.upload(contiguous(it.descriptor), holder.offset)
 }
 
 // aroundPointers moves a section of a mapping, but for the attached descriptors in

@@ -94,7 +94,7 @@ type directive struct {
 }
 
 func newDirective(kind int, clauses ...clause) *directive {
-	d := &directive{Site: &Site{where: "f.f90:7", directive: "test", kind: kind, condition: none, async: none, device: none, deviceType: none}}
+	d := &directive{Site: &Site{where: "f.f90:7", directive: "test", kind: kind, async: none, device: none, deviceType: none}}
 	for _, c := range clauses {
 		v := Value{Address: uintptr(unsafe.Pointer(unsafe.SliceData(c.data))), Rank: 1}
 		v.Dims[0] = Bounds{1, 0, int64(len(c.data)) - 1}

@@ -2,6 +2,7 @@ package rt
 
 import (
 	"fmt"
+	"strings"
 
 	"gangway/internal/rt/device"
 	"gangway/internal/rt/ranges"
@@ -66,6 +67,11 @@ type item struct {
 	attached bool
 	private  block // of a firstprivate copy
 	mailed   bool  // it lies in the device's mailbox
+}
+
+// isRecord reports whether the item is a scalar or a common block. A module's array has rank 0 too.
+func (it *item) isRecord() bool {
+	return it.rank == 0 && (it.value != none || strings.HasPrefix(it.name, "/"))
 }
 
 func (it *item) endless() bool { return it.whole.End == ranges.All.End }

@@ -23,6 +23,7 @@ type mapping struct {
 	// held is the sections that were mapped, if the range has gaps between them.
 	held        []section
 	attachments ranges.Tree[*attachment] // by host address
+	layouts     []layout                 // of its derived types, on an emulated device
 	removed     bool
 	declarers   int // how many of the structured references are declared variables
 
@@ -96,6 +97,9 @@ func (t *table) find(it *item) (*mapping, error) {
 }
 
 func partlyPresent(it *item, m *mapping) error {
+	if it.isRecord() && it.has(flagImplicit) {
+		return fmt.Errorf("%s is used as a whole, but only its part %v is present; map all of it first", it.name, m)
+	}
 	if !it.shape.Contiguous() || m.held != nil {
 		return fmt.Errorf("%s is only partly present: it overlaps the memory spanned by %v; map one section that holds both", it.name, m)
 	}
@@ -124,7 +128,8 @@ func (s *step) findPart(it *item) (*mapping, error) {
 		}
 		m = held
 	}
-	if !m.holds(it.section, false) {
+	// An array may be used in part, but nothing tells which components or members a kernel uses.
+	if !m.holds(it.section, false) || it.has(flagImplicit) && it.isRecord() && !m.Contains(it.Range) {
 		return nil, partlyPresent(it, m)
 	}
 	return m, nil

@@ -150,7 +150,7 @@ func readGlobal(g *C.gw_global, action Action) global {
 	return global{
 		operand: operand{
 			name: C.GoString(g.name), action: action, flags: flagImplicit | flagPointer,
-			rank: int(g.rank), elementSize: int64(g.size), holder: none,
+			value: none, rank: int(g.rank), elementSize: int64(g.size), holder: none,
 		},
 		linkName: g.link_name, address: uintptr(g.address), storage: int(g.storage),
 	}

@@ -2,6 +2,7 @@ package rt
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"gangway/internal/rt/ranges"
@@ -25,7 +26,19 @@ const CurrentDevice = -1
 
 // Return ends a routine of that name: it writes kernel output and words the error.
 func (t *Thread) Return(routine string, err error) error {
-	return t.finish(&Site{where: routine}, err)
+	site := t.siteOf(routine)
+	if site == t.caller {
+		t.caller = nil
+	}
+	return t.finish(site, err)
+}
+
+// siteOf returns where a routine was called, or failing that a site with its name.
+func (t *Thread) siteOf(routine string) *Site {
+	if t.caller != nil && strings.HasPrefix(t.caller.directive, routine) {
+		return t.caller
+	}
+	return &Site{where: routine}
 }
 
 // groupOf returns the devices that answer to a type, or nil.

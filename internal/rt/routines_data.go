@@ -25,8 +25,12 @@ type DataCall struct {
 
 // Data is acc_copyin, acc_delete, acc_update_self, acc_attach and their like.
 func (t *Thread) Data(call DataCall) error {
-	site := &Site{where: call.Routine, kind: siteExitData, flags: flagAsync, condition: none, async: 1, device: none}
+	caller := t.siteOf(call.Routine)
+	site := &Site{where: caller.where, kind: siteExitData, flags: flagAsync, async: 1, device: none}
 	o := operand{name: argumentName, action: call.Action, rank: int(call.Data.Rank), holder: none}
+	if caller.operands != nil {
+		o.name = caller.operands[0].name
+	}
 	values := []Value{*call.Data, {Integer: call.Async}}
 	if call.Finalize {
 		site.flags |= flagFinalize

@@ -30,6 +30,8 @@ const (
 	siteSet       = C.GW_SET
 	siteWatch     = C.GW_WATCH
 	siteFollow    = C.GW_FOLLOW
+	siteForget    = C.GW_FORGET
+	siteCall      = C.GW_CALL
 )
 
 // Flags of a site.
@@ -87,7 +89,6 @@ type Site struct {
 	directive  string // empty for a routine
 	kind       int
 	flags      uint32
-	condition  int32
 	async      int32
 	device     int32
 	deviceType int32
@@ -108,6 +109,7 @@ type operand struct {
 
 	holder                           int32
 	descriptorSize, descriptorOffset int64
+	pointers                         []int64
 }
 
 type subscript struct{ lower, upper, stride int32 }
@@ -129,7 +131,7 @@ func ReadSite(address unsafe.Pointer) *Site {
 	c := (*C.gw_site)(address)
 	s := &Site{
 		where: fmt.Sprintf("%s:%d", C.GoString(c.file), c.line), directive: C.GoString(c.directive),
-		kind: int(c.kind), flags: uint32(c.flags), condition: int32(c.condition), async: int32(c.async),
+		kind: int(c.kind), flags: uint32(c.flags), async: int32(c.async),
 		device: int32(c.device_number), deviceType: int32(c.device_type),
 		waits: unsafe.Slice((*int32)(c.waits), c.wait_count),
 	}
@@ -138,6 +140,7 @@ func ReadSite(address unsafe.Pointer) *Site {
 			name: C.GoString(o.name), action: Action(o.action), flags: uint32(o.flags), value: int32(o.value),
 			rank: int(o.rank), elementSize: int64(o.element_size),
 			holder: int32(o.holder), descriptorSize: int64(o.descriptor_size), descriptorOffset: int64(o.descriptor_offset),
+			pointers: unsafe.Slice((*int64)(o.pointers), o.pointer_count),
 		}
 		if o.section != nil {
 			for _, d := range unsafe.Slice(o.section, o.rank) {

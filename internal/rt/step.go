@@ -1,6 +1,7 @@
 package rt
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -118,7 +119,8 @@ func (s *step) upload(data section, offset uintptr) error {
 	if err := s.awaitLanding(data.Range); err != nil {
 		return err
 	}
-	return s.wrote(data.Range, s.send(device.Transfer{Host: data.Start, Device: data.Start + offset, Shape: data.shape}))
+	err := s.send(device.Transfer{Host: data.Start, Device: data.Start + offset, Shape: data.shape})
+	return s.wrote(data.Range, cmp.Or(err, s.markPointers(data, offset)))
 }
 
 // write replaces a descriptor on the device. No queue may be using it meanwhile.
@@ -161,18 +163,23 @@ func (s *step) send(t device.Transfer) error {
 func (s *step) download(data section, offset uintptr) error {
 	q, r := s.queue, s.unit.runtime
 	t := device.Transfer{Host: data.Start, Device: data.Start + offset, Shape: data.shape}
+	pointers := s.pointersIn(data, offset)
+	fetch := func() error {
+		defer unmark(pointers)
+		return q.stream.Download(t)
+	}
 	if !s.async {
 		s.issued = true
 		if err := s.awaitLanding(data.Range); err != nil {
 			return err
 		}
-		return q.do(func() error { return q.stream.Download(t) })
+		return q.do(fetch)
 	}
 	err := q.post(func() error {
 		if err := q.drain(); err != nil || r.exiting.Load() {
 			return err // at exit the main program's variables are gone
 		}
-		return q.stream.Download(t)
+		return fetch()
 	})
 	q.note(func() {
 		q.reads.Add(data.Range)

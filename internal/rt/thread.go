@@ -21,6 +21,7 @@ type Thread struct {
 	defaultQueue int64
 	regions      []region
 	addresses    []uintptr // of the latest host_data
+	caller       *Site     // of the routine that is being called, if the compiler saw the call
 
 	// Kernel output to write before the directive returns.
 	statements []output.Statement
@@ -99,6 +100,11 @@ func (t *Thread) execute(site *Site, values []Value) error {
 		return t.endData(site)
 	case siteFollow:
 		return t.followWatched(site, values)
+	case siteForget:
+		return t.forgetEverywhere(site, values)
+	case siteCall:
+		t.caller = site
+		return nil
 	case siteData, siteWatch:
 		t.regions = append(t.regions, region{})
 	case siteHostData:
@@ -106,11 +112,6 @@ func (t *Thread) execute(site *Site, values []Value) error {
 		for _, o := range site.operands {
 			t.addresses = append(t.addresses, values[o.value].Address)
 		}
-	}
-	if integerOr(values, site.condition, 1) == 0 {
-		return nil
-	}
-	switch site.kind {
 	case siteInit:
 		return t.Start(site.typeIn(values), integerOr(values, site.device, CurrentDevice))
 	case siteShutdown:

@@ -24,6 +24,7 @@ func (s *step) update() error {
 			}
 			return fmt.Errorf("%w, or add if_present", s.notPresent(it))
 		}
+		s.learnPointers(it)
 		move := s.upload
 		if it.action == UpdateSelf {
 			move = s.download

@@ -25,6 +25,7 @@ type analyzer struct {
 	errs      *diag.List
 	liveness  *liveness
 	bareNames nameSet
+	dynamic   nameSet               // the last names of the variables in enter data and exit data
 	followed  map[*sema.Symbol]bool // the procedures' variables whose device copies follow their allocation
 	pure      bool                  // of the code being analysed
 }
@@ -51,7 +52,7 @@ func IsNeeded(file *syntax.File, program *sema.Program) bool {
 			needed = needed || program.HasDeclares()
 		case *syntax.Call:
 			_, attaches := attachRoutines[calleeName(n)]
-			needed = needed || attaches || calleeName(n) == "move_alloc" && program.HasDeclares()
+			needed = needed || attaches || mayFail(calleeName(n)) || calleeName(n) == "move_alloc" && program.HasDeclares()
 		case syntax.Expr:
 			return false
 		}
@@ -74,6 +75,7 @@ func Analyze(file *syntax.File, program *sema.Program, lowerer *lower.Lowerer, o
 		},
 		program: program, lowerer: lowerer, opts: opts, remarks: remarks, errs: errs,
 		liveness: newLiveness(program), bareNames: bareNames(file), followed: map[*sema.Symbol]bool{},
+		dynamic: dynamicNames(file.Units, directive.EnterData, directive.ExitData),
 	}
 	for _, unit := range file.Units {
 		a.unit(unit, nil)
@@ -84,19 +86,24 @@ func Analyze(file *syntax.File, program *sema.Program, lowerer *lower.Lowerer, o
 // unit analyses u, in which the clauses of its hosts' declare directives are visible.
 func (a *analyzer) unit(u *syntax.Unit, declared []*listed) {
 	scope := a.program.ScopeOf(u)
-	has := func(prefix string) bool { return slices.Contains(u.Prefixes, prefix) }
-	a.pure = has("pure") || has("elemental") && !has("impure")
-	if u.Kind == syntax.ModuleProcedure {
-		proc, _ := scope.Procedure()
-		a.pure = proc != nil && proc.Pure
-	}
+	a.pure = isPure(u, scope)
 	env := a.declare(u, u.Spec, u.Body, &environment{scope: scope, visible: declared})
+	a.forgetLocals(u, env)
 	a.checkJumps(u)
 	a.block(u.Body, env)
 	a.routine(u, scope)
 	for _, inner := range u.Contains {
 		a.unit(inner, env.visible)
 	}
+}
+
+func isPure(u *syntax.Unit, scope *sema.Scope) bool {
+	if u.Kind == syntax.ModuleProcedure {
+		proc, _ := scope.Procedure()
+		return proc == nil || proc.Pure
+	}
+	has := func(prefix string) bool { return slices.Contains(u.Prefixes, prefix) }
+	return has("pure") || has("elemental") && !has("impure")
 }
 
 // routine lowers u if a routine directive applies to it, since other files may call it.
@@ -131,10 +138,12 @@ func (a *analyzer) block(stmts []syntax.Stmt, env *environment) {
 			a.allocation(s, s.Objects, EnterDataSite, env.scope)
 		case *syntax.Deallocate:
 			a.allocation(s, s.Objects, ExitDataSite, env.scope)
+			a.forgetDeallocated(s, env.scope)
 		case *syntax.Assign:
 			a.watch(stmts[i:i+1], env.scope)
 		case *syntax.Call:
 			a.attachCall(s, env.scope)
+			a.announce(s, env.scope)
 			if calls := callGroup(stmts, i); calls != nil {
 				a.watch(calls, env.scope)
 				a.warnOfLostData(calls, env.scope)

@@ -17,7 +17,10 @@
 //	jumps.go     branches into and out of constructs
 //	declare.go   the declare directive
 //	allocation.go  how declared variables follow their allocation
-//	attach.go    calls of acc_attach and acc_detach, which become directives
+//	lifetime.go  variables that end while they are mapped
+//	calls.go     calls of the runtime's routines that need a site
+//	adjacent.go  arguments that gfortran would copy, so that they would not be present
+//	locality.go  do concurrent loops on the host
 //	refuse.go    the other languages for GPUs, which would be ignored or misread
 //	hostdata.go  the host_data construct
 //

@@ -3,6 +3,7 @@ package region
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"gangway/internal/acc/directive"
 	"gangway/internal/diag"
@@ -21,6 +22,7 @@ type HostData struct {
 // A StandIn has the type and the bounds of a variable, and its device address.
 type StandIn struct {
 	Host
+	Push        *Push // without the guards
 	AssumedSize bool
 	// Scattered says that the variable's declaration does not make it contiguous.
 	Scattered bool
@@ -48,8 +50,21 @@ type Host struct {
 	Rank int
 }
 
+// HasLength reports whether it is of a character type whose length is not constant.
+func (h Host) HasLength() bool { return strings.HasPrefix(h.Type, "character(:") }
+
 // describeHost returns v's description, or reports that purpose needs one.
 func (a *analyzer) describeHost(v *variable, scope *sema.Scope, purpose string) Host {
+	h, declarable := hostOf(v, scope)
+	if !declarable {
+		a.errs.Add(diag.Errorf(v.pos, "%s is not supported for %s, whose type cannot be declared here", purpose, v.written).
+			WithHelp("name a variable that is not polymorphic, and make its type accessible"))
+	}
+	return h
+}
+
+// hostOf returns v's description, and whether scope can declare its type.
+func hostOf(v *variable, scope *sema.Scope) (Host, bool) {
 	h := Host{Name: v.text, Guards: v.guards, Type: v.typ.String(), Rank: v.rank}
 	nameable := !v.typ.Class && v.common == nil && v.typ.Category != sema.AnyType
 	switch v.typ.Category {
@@ -64,11 +79,7 @@ func (a *analyzer) describeHost(v *variable, scope *sema.Scope, purpose string) 
 		nameable = nameable && err == nil && sym.Kind != sema.Variable && v.typ.Derived.Same(sym.Type.Derived)
 	default:
 	}
-	if !nameable {
-		a.errs.Add(diag.Errorf(v.pos, "%s is not supported for %s, whose type cannot be declared here", purpose, v.written).
-			WithHelp("name a variable that is not polymorphic, and make its type accessible"))
-	}
-	return h
+	return h, nameable
 }
 
 // hostData analyses a host_data construct's directive and returns the environment of its body.
@@ -118,9 +129,8 @@ func (a *analyzer) withMembers(items []*listed, body []syntax.Stmt, scope *sema.
 }
 
 func (a *analyzer) standIn(v *variable, body []syntax.Stmt, scope *sema.Scope) *StandIn {
-	s := &StandIn{Host: a.describeHost(v, scope, "use_device"), AssumedSize: v.assumedSize}
-	s.Scattered = v.rank > 0 && !v.attrs.Has(sema.Contiguous) && (v.attrs.Has(sema.Pointer) ||
-		v.symbol != nil && v.path == nil && (v.symbol.Shape.Kind == sema.AssumedShape || v.symbol.Selector != nil))
+	s := &StandIn{Host: a.describeHost(v, scope, "use_device"), AssumedSize: v.assumedSize, Scattered: v.isScattered(), Push: v.push()}
+	s.Push.Guards = nil
 	isVariable := func(e syntax.Expr) bool { return syntax.Format(e) == v.text }
 	passed := func(args []*syntax.Arg) {
 		for _, arg := range args {

@@ -18,12 +18,16 @@ func (a *analyzer) resolve(e syntax.Expr, scope *sema.Scope) *variable {
 		a.report(err)
 		return nil
 	}
+	v.dropBoundGuards()
+	return v
+}
+
+func (v *variable) dropBoundGuards() {
 	isBound := func(g Guard) bool { return g.Comparison != "" }
 	v.guards = slices.DeleteFunc(v.guards, isBound)
 	if v.holder != nil {
 		v.holder.guards = slices.DeleteFunc(v.holder.guards, isBound)
 	}
-	return v
 }
 
 // designated is resolve for what the program may never use, so that

@@ -21,6 +21,8 @@ type File struct {
 	Before, After map[syntax.Stmt][]*Site
 	// Replaced has the calls for which their Before sites stand in.
 	Replaced map[syntax.Stmt]bool
+	// Adjacent has the statements whose arguments gfortran would copy.
+	Adjacent map[syntax.Stmt]*Adjacent
 	Globals  []*Global // from the declare directives of modules
 }
 
@@ -115,6 +117,7 @@ type Operand struct {
 	Section                          []Subscript
 	Holder                           int
 	DescriptorSize, DescriptorOffset int64
+	Pointers                         []int64
 }
 
 // A Subscript follows gw_subscript.
@@ -138,6 +141,8 @@ const (
 	SetSite       SiteKind = "GW_SET"
 	WatchSite     SiteKind = "GW_WATCH"
 	FollowSite    SiteKind = "GW_FOLLOW"
+	ForgetSite    SiteKind = "GW_FORGET"
+	CallSite      SiteKind = "GW_CALL"
 )
 
 // A DataAction is spelt as in the ABI.
@@ -206,7 +211,7 @@ func (s *Site) pushAbsent() int {
 // add appends an operand for v and pushes the variable with the bounds of its section.
 func (s *Site) add(v *variable, action DataAction, flags ...Flag) *Operand {
 	o := &Operand{Name: v.written, Action: action, Flags: append(flags, v.flags()...), Value: s.ValueCount,
-		Rank: v.rank, ElementSize: v.elementSize, Holder: None}
+		Rank: v.rank, ElementSize: v.elementSize, Holder: None, Pointers: pointersIn(v.typ)}
 	p := v.push()
 	bound := func(e syntax.Expr) int {
 		if e == nil {

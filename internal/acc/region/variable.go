@@ -64,6 +64,12 @@ func (v *variable) push() *Push {
 
 func (v *variable) isAggregate() bool { return v.rank > 0 || v.typ.Category == sema.Derived }
 
+// isScattered reports whether v is an array that its declaration does not make contiguous.
+func (v *variable) isScattered() bool {
+	return v.rank > 0 && !v.attrs.Has(sema.Contiguous) && (v.attrs.Has(sema.Pointer) ||
+		v.symbol != nil && v.path == nil && (v.symbol.Shape.Kind == sema.AssumedShape || v.symbol.Selector != nil))
+}
+
 // same reports whether v and w are one variable, whatever their sections.
 func (v *variable) same(w *variable) bool {
 	return v.symbol != nil && v.symbol == w.symbol && slices.Equal(v.path, w.path)
@@ -101,16 +107,35 @@ func rootOf(e syntax.Expr) *syntax.Ident {
 
 // refuseDeepCopy reports v if -gpu=deepcopy would copy more of it than we do.
 func (a *analyzer) refuseDeepCopy(v *variable) {
-	if a.opts.DeepCopy && hasDescriptors(v.typ) {
+	if a.opts.DeepCopy && pointersIn(v.typ) != nil {
 		a.errs.Add(diag.Errorf(v.pos, "-gpu=deepcopy is not supported yet, and %s has allocatable or pointer components", v.written).
 			WithHelp("drop the flag, and name each such component in a data clause after %s", v.text))
 	}
 }
 
-func hasDescriptors(t sema.Type) bool {
-	return t.Category == sema.Derived && slices.ContainsFunc(t.Derived.Components, func(c *sema.Component) bool {
-		return !c.Has(sema.External) && (c.Has(sema.Allocatable|sema.Pointer) || hasDescriptors(c.Type))
-	})
+// maxPointers bounds the table of a type's pointers, which serves only to find mistakes.
+const maxPointers = 256
+
+// pointersIn returns the offsets in t of the addresses that its allocatable and pointer components hold.
+func pointersIn(t sema.Type) (offsets []int64) {
+	if t.Category != sema.Derived {
+		return nil
+	}
+	for _, c := range t.Derived.Components {
+		switch {
+		case c.Has(sema.External):
+		case c.Has(sema.Allocatable | sema.Pointer):
+			offsets = append(offsets, c.Offset)
+		default:
+			inner := pointersIn(c.Type)
+			for at := int64(0); inner != nil && at < c.Size && len(offsets) < maxPointers; at += c.Type.Derived.Size {
+				for _, offset := range inner {
+					offsets = append(offsets, c.Offset+at+offset)
+				}
+			}
+		}
+	}
+	return offsets
 }
 
 // report adds an error of package sema.

@@ -79,6 +79,7 @@ type Config struct {
 	fixedForm, preprocess *bool // nil lets each file's suffix decide
 	debugUnoptimised      bool
 	gnuReal8, gnuDouble8  bool
+	real8Intrinsics       bool
 }
 
 // Sources returns the inputs that are to be compiled.

@@ -146,6 +146,10 @@ func (c *Config) settle() error {
 		return errorf("-fdefault-real-8 makes double precision 16 bytes, which a GPU does not have").
 			WithHelp("add -fdefault-double-8, or use -r8")
 	}
+	if c.real8Intrinsics && c.Language.DefaultReal != 8 {
+		return errorf("-Mr8intrinsics is supported only with -r8, which implies it").
+			WithHelp("add -r8, or give real and cmplx a kind")
+	}
 	if c.Optimise == "" {
 		c.Optimise = "-O2"
 		if c.debugUnoptimised {

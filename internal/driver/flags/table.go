@@ -54,6 +54,7 @@ var table = []section{
 		{"-Mnobackslash -fbackslash", "backslash starts an escape in strings", set(func(c *Config) { c.Language.Backslash = true })},
 		{"-Mbackslash -fno-backslash", "", set(func(c *Config) { c.Language.Backslash = false })},
 		{"-r8 -Mr8", "default real has 8 bytes", set(func(c *Config) { c.Language.DefaultReal = 8 })},
+		{"-Mr8intrinsics", "", set(func(c *Config) { c.real8Intrinsics = true })},
 		{"-r4 -Mnor8 -fno-default-real-8", "", set(func(c *Config) { c.Language.DefaultReal, c.gnuReal8 = 4, false })},
 		{"-fdefault-real-8", "", set(func(c *Config) { c.Language.DefaultReal, c.gnuReal8 = 8, true })},
 		{"-fdefault-double-8", "", set(func(c *Config) { c.gnuDouble8 = true })},

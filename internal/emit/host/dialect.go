@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"gangway/internal/acc/region"
 	"gangway/internal/diag"
 	"gangway/internal/fortran/sema"
 	"gangway/internal/fortran/syntax"
@@ -11,7 +12,7 @@ import (
 
 // dialect removes from u and its procedures what nvfortran accepts and gfortran refuses,
 // where that changes no meaning.
-func (e *emitter) dialect(u *syntax.Unit) {
+func (e *emitter) dialect(u *syntax.Unit, program *sema.Program, warnings *diag.List) {
 	dummies := slices.Clone(u.Params)
 	syntax.InspectAll(slices.Concat(u.Spec, u.Body), func(n syntax.Node) bool {
 		if entry, ok := n.(*syntax.Entry); ok {
@@ -23,8 +24,40 @@ func (e *emitter) dialect(u *syntax.Unit) {
 	for _, s := range u.Spec {
 		e.dropValue(s, dummies)
 	}
+	e.dropIntent(u, warnings)
+	for _, loop := range withLocality(u.Body) {
+		e.spellLocality(loop, program)
+	}
 	for _, inner := range u.Contains {
-		e.dialect(inner)
+		e.dialect(inner, program, warnings)
+	}
+}
+
+// dropIntent takes intent(in) from the allocatable dummies that u deallocates.
+func (e *emitter) dropIntent(u *syntax.Unit, warnings *diag.List) {
+	freed := map[string]diag.Pos{}
+	syntax.InspectAll(u.Body, func(n syntax.Node) bool {
+		if s, ok := n.(*syntax.Deallocate); ok {
+			for _, object := range s.Objects {
+				freed[syntax.Format(object)] = object.Pos()
+			}
+		}
+		_, isExpr := n.(syntax.Expr)
+		return !isExpr
+	})
+	for _, stmt := range u.Spec {
+		s, ok := stmt.(*syntax.Decl)
+		if !ok || !slices.ContainsFunc(s.Attrs, func(a *syntax.Attr) bool { return a.Name == "allocatable" }) {
+			continue
+		}
+		intent := slices.IndexFunc(s.Attrs, func(a *syntax.Attr) bool { return a.Name == "intent" && a.Arg == "in" })
+		i := slices.IndexFunc(s.Entities, func(entity *syntax.Entity) bool { return freed[entity.Name.Name].IsValid() })
+		if intent >= 0 && i >= 0 {
+			name := s.Entities[i].Name.Name
+			e.erase(diag.Span{Start: s.Attrs[intent].Comma, End: s.Attrs[intent].Span().End})
+			warnings.Add(diag.Warningf(freed[name], "%s is intent(in), so Fortran does not allow deallocating it", name).
+				WithHelp("declare it intent(inout)"))
+		}
 	}
 }
 
@@ -59,20 +92,6 @@ func (e *emitter) dropValue(stmt syntax.Stmt, dummies []*syntax.Ident) {
 	}
 }
 
-// dropLocality takes the locality specifications, which gfortran 12 cannot read,
-// from the do concurrent loops in code that the host never runs.
-func (e *emitter) dropLocality(stmts []syntax.Stmt) {
-	syntax.InspectAll(stmts, func(n syntax.Node) bool {
-		if loop, ok := n.(*syntax.Do); ok && loop.Concurrent != nil && loop.Concurrent.Locality != nil {
-			// The last parenthesis stays to close the header, so that no continuation is left empty.
-			from, to := loop.Concurrent.Span().End, loop.Header.End
-			from.Column, to.Column = from.Column-1, to.Column-1
-			e.erase(diag.Span{Start: from, End: to})
-		}
-		return true
-	})
-}
-
 // maxStackVariable is the size in bytes above which a main program's variable is made static.
 const maxStackVariable = 32 << 10
 
@@ -80,19 +99,10 @@ const maxStackVariable = 32 << 10
 // but with OpenMP gfortran puts them on the stack unless that is spelt out.
 func (e *emitter) keepOffStack(main *syntax.Unit, scope *sema.Scope) {
 	var names []string
-	for _, stmt := range main.Spec {
-		var entities []*syntax.Entity
-		switch s := stmt.(type) {
-		case *syntax.Decl:
-			entities = s.Entities
-		case *syntax.AttrStmt:
-			entities = s.Entities
-		}
-		for _, entity := range entities {
-			sym, err := scope.Lookup(entity.Name.Name, entity.Pos())
-			if err == nil && sym.Scope == scope && isLargeLocal(sym) && !slices.Contains(names, sym.Name) {
-				names = append(names, sym.Name)
-			}
+	for _, entity := range region.Entities(main.Spec) {
+		sym, err := scope.Lookup(entity.Name.Name, entity.Pos())
+		if err == nil && sym.Scope == scope && isLargeLocal(sym) && !slices.Contains(names, sym.Name) {
+			names = append(names, sym.Name)
 		}
 	}
 	c := e.code(main.Header.Start)

@@ -12,8 +12,8 @@
 //	end if
 //
 // text.go collects edits, writer.go cuts lines and keeps their numbers, code.go builds
-// statements, blocks.go those that need declarations, and dialect.go makes gfortran
-// take what nvfortran does.
+// statements, blocks.go and hostdata.go those that need declarations, and dialect.go
+// and locality.go make gfortran take what nvfortran does.
 package host
 
 import (
@@ -36,13 +36,13 @@ type emitter struct {
 	needs   *needs // of the unit being edited
 }
 
-// Emit returns the host code of file, or nil if it needs no change. Model is nil if the
-// file has no directives; entries names the procedure that executes each site.
-func Emit(file *syntax.File, program *sema.Program, model *region.File, entries map[*region.Site]string) []byte {
+// Emit returns the host code of file, or nil if it needs no change.
+// Entries names the procedure that executes each site.
+func Emit(file *syntax.File, program *sema.Program, model *region.File, entries map[*region.Site]string, warnings *diag.List) []byte {
 	e := &emitter{text: newText(file.Source), model: model, entries: entries, prefix: freePrefix(file.Source)}
 	for _, u := range file.Units {
-		e.dialect(u)
-		if model != nil {
+		e.dialect(u, program, warnings)
+		if len(model.Sites)+len(model.Adjacent) > 0 {
 			e.unit(u)
 		}
 		if u.Kind == syntax.Program && file.Source.Options.OpenMP {
@@ -93,7 +93,9 @@ func (e *emitter) body(node syntax.Node, stmts []syntax.Stmt, stop, end *syntax.
 	if declare.First != nil {
 		first = start(declare.First)
 	}
-	e.insert(first, e.code(declare.Open[0].Pos).calls(declare.Open...))
+	if declare.Open != nil {
+		e.insert(first, e.code(declare.Open[0].Pos).calls(declare.Open...))
+	}
 	for _, s := range stmts {
 		if entry, ok := s.(*syntax.Entry); ok {
 			e.entry(entry, declare.Entries[entry])
@@ -173,23 +175,30 @@ func (e *emitter) stmt(stmt syntax.Stmt) (outgrown bool) {
 // surround adds the calls before and after an action statement.
 func (e *emitter) surround(s syntax.Stmt) (outgrown bool) {
 	before, after := e.model.Before[s], e.model.After[s]
-	if before != nil {
+	if before != nil || e.model.Adjacent[s] != nil {
 		e.insert(start(s), e.takeLabel(s).calls(before...))
 	}
 	if e.model.Replaced[s] { // gfortran still checks it
 		e.insert(start(s), e.code(s.Pos()).add("if (.false.) then").statements)
 		e.insert(s.Span().End, e.code(s.Pos()).add("end if").statements)
 	}
+	if adjacent := e.model.Adjacent[s]; adjacent != nil {
+		e.passInPlace(s, adjacent)
+	}
 	if after != nil {
 		e.insert(s.Span().End, e.code(s.Pos()).calls(after...))
 	}
-	return before != nil || after != nil
+	return e.isSurrounded(s)
+}
+
+func (e *emitter) isSurrounded(s syntax.Stmt) bool {
+	return e.model.Before[s] != nil || e.model.After[s] != nil || e.model.Adjacent[s] != nil
 }
 
 // ifStatement turns `if (c) action` into a construct if calls surround the action.
 func (e *emitter) ifStatement(s *syntax.If) (outgrown bool) {
 	action := s.Branches[0].Body[0]
-	if e.model.Before[action] == nil && e.model.After[action] == nil {
+	if !e.isSurrounded(action) {
 		return false
 	}
 	e.extend(action.Pos(), "then")
@@ -245,7 +254,9 @@ func (e *emitter) construct(s *directive.Construct) (outgrown bool) {
 	case action.Compute != nil:
 		compute(action, opening, closing)
 		if action.Condition == "" {
-			e.dropLocality(s.Body)
+			for _, loop := range withLocality(s.Body) { // the host never runs it
+				e.dropLocality(loop)
+			}
 		}
 	case action.HostData != nil:
 		e.hostData(action, opening, closing)

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"gangway/internal/acc/directive"
+	"gangway/internal/acc/region"
 	"gangway/internal/diag"
 	"gangway/internal/fortran/prescan"
 )
@@ -69,7 +70,7 @@ func TestValueOnlyStaysOnDummies(t *testing.T) {
 		if test.want != "" {
 			want = "# 1 \"f\"\nsubroutine s(d)\n" + test.want + "end\n"
 		}
-		if got := string(Emit(file, nil, nil, nil)); got != want {
+		if got := string(Emit(file, nil, &region.File{}, nil, nil)); got != want {
 			t.Errorf("%s: got\n%s\nwant\n%s", test.declaration, got, want)
 		}
 	}

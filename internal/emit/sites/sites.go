@@ -60,7 +60,7 @@ func (w *writer) site(s *region.Site, name string) {
 	w.printf("\n/* %s, line %d */\n", s.Directive, s.Pos.Line.Number)
 	operands := make([]string, len(s.Operands))
 	for i, o := range s.Operands {
-		operands[i] = "\n  " + w.operand(o, fmt.Sprintf("%s_section%d", name, i))
+		operands[i] = "\n  " + w.operand(o, fmt.Sprintf("%s_operand%d", name, i))
 	}
 	operandTable := w.table("gw_operand", name+"_operands", operands)
 	waits := w.table("gw_i4", name+"_waits", positions(s.Waits...))
@@ -68,7 +68,7 @@ func (w *writer) site(s *region.Site, name string) {
 
 	w.printf("static gw_site %s = {\n  .version = GW_ABI_VERSION, .kind = %s, .flags = %s,\n", name, s.Kind, flags(s.Flags))
 	w.printf("  .file = %s, .line = %d, .directive = %s,\n", quote(s.Pos.Line.File), s.Pos.Line.Number, quote(s.Directive))
-	w.printf("  .value_count = %d, .condition = GW_NONE, .async = %s, .device_number = %s, .device_type = %s,\n",
+	w.printf("  .value_count = %d, .async = %s, .device_number = %s, .device_type = %s,\n",
 		s.ValueCount, position(s.Async), position(s.DeviceNumber), position(s.DeviceType))
 	if s.Waits != nil {
 		w.printf("  .wait_count = %d, .waits = %s,\n", len(s.Waits), waits)
@@ -82,8 +82,8 @@ func (w *writer) site(s *region.Site, name string) {
 	w.printf("};\n")
 }
 
-// operand returns the initialiser of o, after defining its section under the given name.
-func (w *writer) operand(o *region.Operand, sectionName string) string {
+// operand returns the initialiser of o, after defining its tables under names that start with name.
+func (w *writer) operand(o *region.Operand, name string) string {
 	text := fmt.Sprintf("{%s, %s, %s, .value = %d, .rank = %d, .element_size = %d, .holder = %s",
 		quote(o.Name), o.Action, flags(o.Flags), o.Value, o.Rank, o.ElementSize, position(o.Holder))
 	if o.Holder != region.None {
@@ -94,7 +94,14 @@ func (w *writer) operand(o *region.Operand, sectionName string) string {
 		for _, s := range o.Section {
 			subscripts = append(subscripts, "{"+strings.Join(positions(s.Lower, s.Upper, s.Stride), ", ")+"}")
 		}
-		text += ", .section = " + w.table("gw_subscript", sectionName, subscripts)
+		text += ", .section = " + w.table("gw_subscript", name+"_section", subscripts)
+	}
+	if o.Pointers != nil {
+		var offsets []string
+		for _, offset := range o.Pointers {
+			offsets = append(offsets, strconv.FormatInt(offset, 10))
+		}
+		text += fmt.Sprintf(", .pointer_count = %d, .pointers = %s", len(offsets), w.table("gw_i8", name+"_pointers", offsets))
 	}
 	return text + "}"
 }

@@ -53,7 +53,7 @@ static void on_fault(int number, siginfo_t *info, void *context) {
     return;
   }
   while (atomic_flag_test_and_set(&reported)) pause();
-  const char *cause = "it used an invalid address; check its subscripts, and that its data clauses cover them";
+  const char *cause = "it used an invalid address; check its subscripts, and that data clauses cover its arrays, naming each allocatable or pointer component after its parent";
   if (number == SIGFPE) cause = info->si_code == FPE_INTDIV ? "it divided an integer by zero" : "it raised a floating-point exception";
   char message[2048];
   int size = snprintf(message, sizeof message, "%.*sthe kernel failed: %s%s%.*s%s\n", (int)r->where_size, r->where, cause,

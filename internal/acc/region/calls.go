@@ -1,6 +1,7 @@
 package region
 
 import (
+	"slices"
 	"strings"
 
 	"gangway/internal/fortran/sema"
@@ -26,8 +27,8 @@ func (a *analyzer) attachCall(stmt *syntax.Call, scope *sema.Scope) {
 		a.report(err)
 		return
 	}
-	if call, ok := resolved.(*sema.Call); !ok || !strings.HasPrefix(call.Proc.Symbol.Name, "gangway_") {
-		return // the user's own procedure
+	if !isOurs(resolved) {
+		return
 	}
 	s := a.newSite(ExitDataSite, stmt.Pos(), name)
 	if action == Attach {
@@ -44,4 +45,28 @@ func (a *analyzer) attachCall(stmt *syntax.Call, scope *sema.Scope) {
 		}
 	}
 	a.Before[stmt], a.Replaced[stmt] = []*Site{s}, true
+}
+
+// isOurs tells a routine of module openacc from a procedure of the user's with its name.
+func isOurs(resolved sema.Expr) bool {
+	call, ok := resolved.(*sema.Call)
+	return ok && strings.HasPrefix(call.Proc.Symbol.Name, "gangway_")
+}
+
+// mayFail reports whether a name is that of a subroutine that works on the program's data.
+func mayFail(name string) bool {
+	return slices.ContainsFunc([]string{"copy", "create", "delete", "update", "map", "unmap", "memcpy", "free"},
+		func(stem string) bool { return strings.HasPrefix(name, "acc_"+stem) })
+}
+
+// announce tells the runtime the place and the first argument of a call, for its errors.
+func (a *analyzer) announce(stmt *syntax.Call, scope *sema.Scope) {
+	if !mayFail(calleeName(stmt)) || len(stmt.Args) == 0 {
+		return
+	}
+	if resolved, _ := scope.Call(stmt); isOurs(resolved) {
+		s := a.newSite(CallSite, stmt.Pos(), calleeName(stmt))
+		s.addValue(syntax.Format(stmt.Args[0].Value), None)
+		a.Before[stmt] = []*Site{s}
+	}
 }
