@@ -6,7 +6,7 @@
 
      gangway_push_variable_(x)   class(*), dimension(..), target :: x
      gangway_push_last_(x)       class(*) :: x; no value, but the last element of the
-                                 array just pushed, which gives a derived type's span
+                                 array just pushed, which gives its span
      gangway_push_absent_()      stands for an absent, unallocated or null variable
      gangway_push_integer_(n)    integer(8), value :: n */
 #ifndef GANGWAY_HOST_H
@@ -179,7 +179,7 @@ enum {
      device's copy of each allocation that has gone, and creates one for each new one. */
   GW_WATCH,
   GW_FOLLOW,
-  GW_FORGET, /* the host frees its operands, so no device may keep what enter data mapped of them */
+  GW_FORGET, /* the host frees its operands: queued copies to them finish, and GW_DELETE unmaps them everywhere */
   GW_CALL    /* the place of the routine that is called next; its operand has a name and no value */
 };
 

@@ -35,6 +35,11 @@ type Options struct {
 	NoFMA           bool     // kernels must not fuse multiplications and additions
 	NoAutoParallel  bool     // leave unmarked loops in parallel regions sequential
 	DeepCopy        bool     // -gpu=deepcopy was given; an error where it would matter
+	Fortran2008     bool     // -std=f2008 was given
+}
+
+func (o Options) regionOptions() region.Options {
+	return region.Options{DeepCopy: o.DeepCopy, Fortran2008: o.Fortran2008}
 }
 
 // A Result is what one source file turns into.
@@ -89,7 +94,7 @@ func File(name string, text []byte, opts Options) *Result {
 		}
 	}
 	if opts.OpenACC {
-		model.FindAdjacent(file, program)
+		model.FindAdjacent(file, program, opts.regionOptions())
 	}
 	r.Fortran = host.Emit(file, program, model, entries, &r.Diagnostics)
 	r.ModuleFacts = program.ModuleFacts()
@@ -118,7 +123,7 @@ func hostFlags(opts Options, usesQueues bool) []string {
 func (r *Result) translate(file *syntax.File, program *sema.Program, opts Options) (*region.File, map[*region.Site]string) {
 	errs := &r.Diagnostics
 	lowerer := lower.New(program, errs)
-	model := region.Analyze(file, program, lowerer, region.Options{DeepCopy: opts.DeepCopy}, &r.Remarks, errs)
+	model := region.Analyze(file, program, lowerer, opts.regionOptions(), &r.Remarks, errs)
 	for _, d := range program.Diagnostics {
 		errs.Add(d)
 	}

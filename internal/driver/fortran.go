@@ -80,7 +80,7 @@ func (b *build) readFortran(ctx context.Context, in flags.Input) ([]byte, error)
 // before the user's folders, which may hold gfortran's openacc module.
 func (b *build) options(in flags.Input) compile.Options {
 	opts := b.Language
-	opts.FixedForm = in.FixedForm
+	opts.FixedForm, opts.Fortran2008 = in.FixedForm, slices.Contains(b.Fortran, "-std=f2008")
 	opts.IncludeDirs = slices.Concat([]string{b.modules.Dir}, b.IncludeDirs, []string{".", b.modules.GfortranDir})
 	opts.ModuleDirs = slices.Concat([]string{b.moduleDir(), filepath.Dir(in.Name)}, opts.IncludeDirs)
 	return opts

@@ -119,6 +119,9 @@ func (s *step) create(span ranges.Range, group []*item) error {
 			}
 		}
 	}
+	if s.async && slices.ContainsFunc(group, func(it *item) bool { return it.action.copiesIn() || it.has(flagZero) }) {
+		s.queue.note(func() { m.filling = filling{[]*queue{s.queue}, s.queue.notes} })
+	}
 	return nil
 }
 
@@ -179,32 +182,6 @@ func (s *step) exit() error {
 			}
 		}
 	}
-	return s.release()
-}
-
-// forgetEverywhere drops what enter data has left on any device of variables that the host frees.
-func (t *Thread) forgetEverywhere(site *Site, values []Value) error {
-	err := t.resolve(site, values)
-	for u := range t.runtime.units() {
-		if err == nil && !u.SharesMemory {
-			err = t.run(u, u.sync, site, t.items, (*step).forgetParts)
-		}
-	}
-	return err
-}
-
-func (s *step) forgetParts() error {
-	var parts []item
-	for i := range s.items {
-		it := &s.items[i]
-		for _, m := range s.unit.table.byHost.Overlapping(it.Range) {
-			if it.Contains(m.Range) {
-				m.dynamic = 0
-				parts = append(parts, item{operand: it.operand, mapping: m})
-			}
-		}
-	}
-	s.items = parts
 	return s.release()
 }
 

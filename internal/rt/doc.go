@@ -7,6 +7,7 @@
 //	present.go, data.go   the present table, and entering and leaving data
 //	attach.go, update.go  pointers within mapped data; update and host_data
 //	unattached.go         what makes emulated kernels fault on the host's pointers
+//	forget.go             variables that the host frees
 //	declare.go            module variables that every device holds
 //	step.go, queue.go     ordering between queues, and work in the background
 //	launch.go             compute regions

@@ -58,7 +58,7 @@ func (s *step) mail(it *item) error {
 			return nil
 		}
 	}
-	if err := s.awaitLanding(it.Range); err != nil {
+	if err := s.thread.awaitLanding(it.Range); err != nil {
 		return err
 	}
 	slot := s.unit.Mailbox() + uintptr(s.mailed)
@@ -84,13 +84,13 @@ func (s *step) prepare(it *item) error {
 		if it.action == ValueOrPresent {
 			if m := s.unit.table.byHost.First(it.Range); m != nil && m.Contains(it.Range) {
 				it.bind(m)
-				return nil
+				return s.awaitFilling(m)
 			}
 		}
 		if s.placeInDeviceMemory(it) {
 			return nil
 		}
-		return s.awaitLanding(it.Range)
+		return s.thread.awaitLanding(it.Range)
 	case s.unit.SharesMemory && it.action != ShapeOnly:
 		it.place(0, ranges.All)
 	}
@@ -107,7 +107,7 @@ func (s *step) privatise(it *item) error {
 	}
 	it.private = b
 	it.place(offset, it.Range)
-	if err := s.awaitLanding(it.Range); err != nil {
+	if err := s.thread.awaitLanding(it.Range); err != nil {
 		return err
 	}
 	return s.wrote(ranges.Range{}, s.send(device.Transfer{Host: it.Start, Device: it.Start + offset, Shape: it.shape}))

@@ -27,7 +27,15 @@ type mapping struct {
 	removed     bool
 	declarers   int // how many of the structured references are declared variables
 
+	// filling is the queued work that gives the mapping its first values, if any.
+	filling filling
+
 	name, where string // of the operand and the directive that made it
+}
+
+type filling struct {
+	queues []*queue // the one that does it, then those that have been ordered after it
+	notes  uint64   // that queue's, once it was queued
 }
 
 func (m *mapping) unused() bool {
@@ -166,10 +174,26 @@ func (s *step) lookUp(it *item) error {
 	default:
 		m, err = s.unit.table.find(it)
 	}
-	if m != nil {
-		it.bind(m)
+	if m == nil {
+		return err
 	}
-	return err
+	it.bind(m)
+	return s.awaitFilling(m)
+}
+
+// awaitFilling keeps queued work from finding data present before it has arrived. No program
+// could order the two itself, if it cannot know which queue mapped the data.
+func (s *step) awaitFilling(m *mapping) error {
+	f := &m.filling
+	switch {
+	case !s.async || f.queues == nil || slices.Contains(f.queues, s.queue):
+		return nil
+	case f.queues[0].hasFinished(f.notes):
+		f.queues = nil
+		return nil
+	}
+	f.queues = append(f.queues, s.queue)
+	return s.queue.follow(f.queues[0])
 }
 
 func (s *step) notPresent(it *item) error {

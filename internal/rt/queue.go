@@ -38,7 +38,7 @@ type queue struct {
 	overflowed *Site // where output was lost
 
 	// What has been queued since the host last saw the queue finish, by host address.
-	notes                   uint64
+	notes, finishedNotes    uint64
 	reads, writes, landings ranges.Set
 	garbage                 []block
 	pending, landing, sends atomic.Bool // whether there is any work, any in landings, any that may print
@@ -267,7 +267,7 @@ func (q *queue) note(record func()) {
 func (q *queue) retire(notes uint64) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.notes != notes {
+	if q.finishedNotes = max(q.finishedNotes, notes); q.notes != notes {
 		return
 	}
 	q.reads.Clear()
@@ -282,6 +282,13 @@ func (q *queue) retire(notes uint64) {
 		q.unit.garbage.Add(-garbageCost(b))
 	}
 	q.garbage = q.garbage[:0]
+}
+
+// hasFinished reports whether the host has seen the work finish that so many notes describe.
+func (q *queue) hasFinished(notes uint64) bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.finishedNotes >= notes
 }
 
 // conflicts reports whether queued work writes a range or, for a writer, reads it.

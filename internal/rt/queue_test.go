@@ -30,6 +30,21 @@ func TestQueuedWorkDoesNotBlock(t *testing.T) {
 	}
 }
 
+func TestQueuesWaitForDataToArrive(t *testing.T) {
+	r := newRig(t)
+	a, busy := r.array(1), r.array(1)
+	a[0] = 7
+	gate, seen := make(chan struct{}), int64(0)
+	r.must(r.kernel(func(array) { <-gate }, on(Create, busy)).queued(1), enterData(on(CopyIn, a)).queued(1))
+	r.must(r.kernel(func(a array) { seen = a[0] }, on(CopyIn, a)).queued(2))
+	done, _ := r.Test(Queues{Device: CurrentDevice, Number: 2})
+	close(gate)
+	r.must(waitAll())
+	if done || seen != 7 {
+		t.Errorf("done is %v before the data has arrived, and the kernel saw %d", done, seen)
+	}
+}
+
 func TestQueuedCopiesOfOneVariableAddUp(t *testing.T) {
 	r := newRig(t)
 	sum := r.array(1)

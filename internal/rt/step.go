@@ -89,15 +89,15 @@ func (s *step) await(other *queue) error {
 
 // awaitLanding waits until the host's bytes in a range are those that queued
 // copies, from any device, leave there.
-func (s *step) awaitLanding(r ranges.Range) error {
-	if s.unit.runtime.landingQueues.Load() == 0 {
+func (t *Thread) awaitLanding(r ranges.Range) error {
+	if t.runtime.landingQueues.Load() == 0 {
 		return nil
 	}
-	for q := range s.unit.runtime.queues() {
+	for q := range t.runtime.queues() {
 		if !q.landsIn(r) {
 			continue
 		}
-		if err := s.thread.wait(q); err != nil {
+		if err := t.wait(q); err != nil {
 			return err
 		}
 	}
@@ -116,7 +116,7 @@ func (s *step) wrote(r ranges.Range, err error) error {
 
 // upload copies to the device. It has taken the host's bytes when it returns.
 func (s *step) upload(data section, offset uintptr) error {
-	if err := s.awaitLanding(data.Range); err != nil {
+	if err := s.thread.awaitLanding(data.Range); err != nil {
 		return err
 	}
 	err := s.send(device.Transfer{Host: data.Start, Device: data.Start + offset, Shape: data.shape})
@@ -170,7 +170,7 @@ func (s *step) download(data section, offset uintptr) error {
 	}
 	if !s.async {
 		s.issued = true
-		if err := s.awaitLanding(data.Range); err != nil {
+		if err := s.thread.awaitLanding(data.Range); err != nil {
 			return err
 		}
 		return q.do(fetch)

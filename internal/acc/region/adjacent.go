@@ -26,8 +26,8 @@ type Argument struct {
 }
 
 // FindAdjacent fills in f.Adjacent. A file needs no directive for that, since its callees may have some.
-func (f *File) FindAdjacent(file *syntax.File, program *sema.Program) {
-	a := &analyzer{File: f, program: program, bareNames: bareNames(file)}
+func (f *File) FindAdjacent(file *syntax.File, program *sema.Program, opts Options) {
+	a := &analyzer{File: f, program: program, opts: opts, bareNames: bareNames(file)}
 	f.Adjacent = map[syntax.Stmt]*Adjacent{}
 	var visit func(units []*syntax.Unit)
 	visit = func(units []*syntax.Unit) {
@@ -132,6 +132,9 @@ func (a *analyzer) copiedArgument(d *sema.Designator, scope *sema.Scope) *Argume
 	if err != nil || v.typ.Category == sema.Character || isStrided(v.section) || !v.isScattered() && isSimplyContiguous(v.section) ||
 		hasCalls(d.Syntax, scope) {
 		return nil
+	}
+	if a.opts.Fortran2008 && (v.typ.Category == sema.Derived || v.typ.Category == sema.Logical) {
+		return nil // its c_f_pointer takes only arrays that C has
 	}
 	v.dropBoundGuards()
 	host, declarable := hostOf(v, scope)

@@ -13,7 +13,8 @@ import (
 
 // Options are the command-line choices that matter here.
 type Options struct {
-	DeepCopy bool // refuse the variables for which -gpu=deepcopy would matter
+	DeepCopy    bool // refuse the variables for which -gpu=deepcopy would matter
+	Fortran2008 bool // gfortran holds the host code to that standard
 }
 
 type analyzer struct {
@@ -25,7 +26,8 @@ type analyzer struct {
 	errs      *diag.List
 	liveness  *liveness
 	bareNames nameSet
-	dynamic   nameSet               // the last names of the variables in enter data and exit data
+	dynamic   nameSet // the last names of the variables in enter data and exit data
+	queued    queuedNames
 	followed  map[*sema.Symbol]bool // the procedures' variables whose device copies follow their allocation
 	pure      bool                  // of the code being analysed
 }
@@ -75,7 +77,7 @@ func Analyze(file *syntax.File, program *sema.Program, lowerer *lower.Lowerer, o
 		},
 		program: program, lowerer: lowerer, opts: opts, remarks: remarks, errs: errs,
 		liveness: newLiveness(program), bareNames: bareNames(file), followed: map[*sema.Symbol]bool{},
-		dynamic: dynamicNames(file.Units, directive.EnterData, directive.ExitData),
+		dynamic: dynamicNames(file.Units, directive.EnterData, directive.ExitData), queued: findQueued(file.Units),
 	}
 	for _, unit := range file.Units {
 		a.unit(unit, nil)

@@ -1,6 +1,7 @@
 package region
 
 import (
+	"maps"
 	"slices"
 
 	"gangway/internal/acc/directive"
@@ -10,7 +11,8 @@ import (
 )
 
 // A device copy that outlives its host memory would pass for the next variable at that address.
-// So the host reports the end of the variables that the file's directives may leave mapped.
+// A queued copy that outlives it would overwrite that variable. So the host reports the end of
+// the variables that the file's directives may leave in either state.
 
 // dynamicNames returns the last names of the variables in the directives of some kinds.
 func dynamicNames[N syntax.Node](nodes []N, kinds ...directive.Kind) nameSet {
@@ -39,58 +41,108 @@ func lastName(e syntax.Expr) string {
 	return syntax.Format(e)
 }
 
-// forget returns a site that drops the device copies of objects, or nil if there is no need.
-func (a *analyzer) forget(at syntax.Node, objects []syntax.Expr, scope *sema.Scope) *Site {
-	var s *Site
-	for _, object := range objects {
-		v, err := a.designated(object, scope)
-		// A final subroutine may still use the device's copy.
-		if err != nil || v.typ.Class || v.typ.Category == sema.Derived && v.typ.Derived.Finalized || hasCalls(object, scope) {
-			continue
+// queuedNames has what queued directives may copy to the host: the last names of the variables
+// that their clauses copy out, and the names that they assign, which count only for aggregates.
+type queuedNames struct{ listed, assigned nameSet }
+
+func findQueued(units []*syntax.Unit) queuedNames {
+	names := queuedNames{nameSet{}, nameSet{}}
+	copying := []directive.ClauseKind{directive.Copy, directive.Copyout, directive.Self, directive.Reduction}
+	syntax.InspectAll(units, func(n syntax.Node) bool {
+		switch n := n.(type) {
+		case *directive.Construct:
+			if n.Directive.Find(directive.Async) != nil && n.Directive.Kind.Compute() != "" {
+				maps.Copy(names.assigned, assignedNames(n))
+			}
+		case *directive.Directive:
+			for _, c := range n.Clauses {
+				for _, v := range c.Vars {
+					if n.Find(directive.Async) != nil && slices.Contains(copying, c.Kind) {
+						names.listed[lastName(v)] = true
+					}
+				}
+			}
+		case syntax.Expr:
+			return false
 		}
-		if s == nil {
-			s = a.newSite(ForgetSite, at.Pos(), "deallocate")
-		}
-		s.add(v, Delete)
+		return true
+	})
+	return names
+}
+
+// An ending is a site that reports the end of some variables. It is made for the first.
+type ending struct {
+	*analyzer
+	at    diag.Pos
+	scope *sema.Scope
+	site  *Site
+}
+
+// add reports an object if it is to be unmapped, or if queued copies may yet write it.
+func (e *ending) add(object syntax.Expr, unmap bool, queued queuedNames) {
+	name := lastName(object)
+	if !unmap && !queued.listed[name] && !queued.assigned[name] {
+		return
 	}
-	return s
+	v, err := e.designated(object, e.scope)
+	if err != nil || hasCalls(object, e.scope) {
+		return
+	}
+	action := Present
+	// A final subroutine may still use the device's copy.
+	if unmap && !v.typ.Class && (v.typ.Category != sema.Derived || !v.typ.Derived.Finalized) {
+		action = Delete
+	} else if !queued.listed[name] && !v.isAggregate() {
+		return
+	}
+	if e.site == nil {
+		e.site = e.newSite(ForgetSite, e.at, "deallocate")
+	}
+	e.site.add(v, action)
 }
 
 func (a *analyzer) forgetDeallocated(stmt *syntax.Deallocate, scope *sema.Scope) {
-	objects := slices.DeleteFunc(slices.Clone(stmt.Objects), func(e syntax.Expr) bool { return !a.dynamic[lastName(e)] })
-	if s := a.forget(stmt, objects, scope); s != nil {
-		a.Before[stmt] = append(a.Before[stmt], s)
+	e := &ending{analyzer: a, at: stmt.Pos(), scope: scope}
+	for _, object := range stmt.Objects {
+		e.add(object, a.dynamic[lastName(object)], a.queued)
+	}
+	if e.site != nil {
+		a.Before[stmt] = append(a.Before[stmt], e.site)
 	}
 }
 
-// forgetLocals covers the allocatable and automatic arrays that a procedure enters and never
-// exits. Other locals get only a warning, since old programs expect them to be static.
+// forgetLocals reports a procedure's locals at its end. Of those that it enters and never exits, the
+// allocatable and automatic ones are unmapped. Old programs expect the others to be static.
 func (a *analyzer) forgetLocals(u *syntax.Unit, env *environment) {
 	if u.Kind == syntax.Program || slices.ContainsFunc(u.Body, func(s syntax.Stmt) bool { _, ok := s.(*syntax.Entry); return ok }) {
 		return
 	}
-	entered, exited := dynamicNames(u.Body, directive.EnterData), dynamicNames([]*syntax.Unit{u}, directive.ExitData)
-	var objects []syntax.Expr
+	all := []*syntax.Unit{u}
+	entered, exited, queued := dynamicNames(u.Body, directive.EnterData), dynamicNames(all, directive.ExitData), findQueued(all)
+	e, seen := &ending{analyzer: a, at: u.End.Pos(), scope: env.scope}, nameSet{}
 	for _, entity := range Entities(u.Spec) {
-		if name := entity.Name.Name; entered[name] && !exited[name] {
-			delete(entered, name)
-			sym := symbolOf(entity.Name, env.scope)
-			if sym == nil || sym.Kind != sema.Variable || sym.Has(sema.Dummy|sema.Result|sema.Save|sema.Pointer|sema.CrayPointee) {
-				continue
-			}
-			if _, fixed := sym.Shape.Count(); sym.Has(sema.Allocatable) || !fixed {
-				objects = append(objects, entity.Name)
-			} else {
-				a.errs.Add(diag.Warningf(entity.Pos(), "enter data maps the local variable %s, and no exit data here unmaps it", name).
-					WithHelp("add an exit data or the save attribute, or the next variable at its address may get its device copy"))
-			}
+		name := entity.Name.Name
+		left := entered[name] && !exited[name]
+		if seen[name] || !left && !queued.listed[name] && !queued.assigned[name] {
+			continue
 		}
+		seen[name] = true
+		sym := symbolOf(entity.Name, env.scope)
+		if sym == nil || sym.Kind != sema.Variable || sym.Has(sema.Dummy|sema.Result|sema.Save|sema.Pointer|sema.CrayPointee) {
+			continue
+		}
+		if _, fixed := sym.Shape.Count(); left && fixed && !sym.Has(sema.Allocatable) {
+			a.errs.Add(diag.Warningf(entity.Pos(), "enter data maps the local variable %s, and no exit data here unmaps it", name).
+				WithHelp("add an exit data or the save attribute, or the next variable at its address may get its device copy"))
+			left = false
+		}
+		e.add(entity.Name, left, queued)
 	}
-	if s := a.forget(u.End, objects, env.scope); s != nil {
+	if e.site != nil {
 		if a.Declares[u] == nil {
 			a.Declares[u] = &Declare{}
 		}
-		a.Declares[u].Close, env.open = append(a.Declares[u].Close, s), append(env.open, s)
+		a.Declares[u].Close, env.open = append(a.Declares[u].Close, e.site), append(env.open, e.site)
 	}
 }
 

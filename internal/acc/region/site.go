@@ -94,7 +94,7 @@ type Push struct {
 	Integers []string // of kind 8
 	// Described says that Variable is an array of intrinsic type with a descriptor of its own.
 	Described bool
-	// Measured is, for an array of derived type whose elements may lie apart, its rank.
+	// Measured is the rank of an associate name, or a pointer of derived type, whose elements may lie apart.
 	Measured int
 }
 

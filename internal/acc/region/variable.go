@@ -54,8 +54,8 @@ func (v *variable) push() *Push {
 	p := &Push{Guards: v.guards, Variable: v.text}
 	switch {
 	case v.rank == 0 || v.typ.Class:
-	case v.typ.Category != sema.Derived:
-		p.Described = v.attrs.Has(sema.Allocatable | sema.Pointer)
+	case v.typ.Category != sema.Derived && v.attrs.Has(sema.Allocatable|sema.Pointer):
+		p.Described = true
 	case v.spaced:
 		p.Measured = v.rank
 	}

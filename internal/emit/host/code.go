@@ -165,7 +165,7 @@ func (c *code) push(p *region.Push, pure bool) {
 		call("variable", p.Variable)
 	}
 	if p.Measured > 0 {
-		// For a derived type gfortran leaves the span out, so the last element must give it.
+		// gfortran gives these no span or a wrong one, so the last element must give it.
 		c.open("if (%s(%s, kind=8) > 0) then", c.use("size", false), p.Variable)
 		call("last", p.Variable+shape(p.Measured, func(d int) string {
 			return fmt.Sprintf("%s(%s, %d, 8)", c.use("ubound", false), p.Variable, d)

@@ -64,6 +64,12 @@ contains
     do i = 2, 3
       ends(2, i)%y = i
     end do
+    associate (x => ends%x)
+      !$acc kernels
+      x(1, :) = 7
+      !$acc end kernels
+    end associate
+    if (any(segments(1, :)%to%x /= 7) .or. any(segments%from%x /= 1)) error stop 'components of a pointer'
     if (any(segments%from%y /= 2) .or. any(segments(2, :)%to%y /= [4, 2, 3])) error stop 'pointer to derived components'
   end subroutine spaced_elements
 

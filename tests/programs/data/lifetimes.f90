@@ -1,4 +1,5 @@
 ! Data stays present through contiguous dummies, and leaves the device with its host memory.
+! flags: -acc -O0
 ! device-types: emulated nvidia
 module lifetimes_work
   use openacc
@@ -53,6 +54,30 @@ contains
     if (value > 1) return
   end function leak
 
+  ! The kernel is slow, and scratch is copied back although nothing needs it.
+  subroutine queue_with_scratch(a)
+    real, intent(inout) :: a(4)
+    real :: scratch(4)
+    integer :: i, k
+
+    !$acc parallel loop async present(a)
+    do i = 1, 4
+      scratch(i) = 0
+      do k = 1, 1000000
+        if (sin(real(k)) < 2) scratch(i) = scratch(i) + 1
+      end do
+      a(i) = scratch(i)
+    end do
+  end subroutine queue_with_scratch
+
+  subroutine reuse_the_stack()
+    real, volatile :: mine(400)
+
+    mine = 7
+    !$acc wait
+    if (any(mine /= 7)) error stop 'a queued copy outlived its variable'
+  end subroutine reuse_the_stack
+
   subroutine never_called()
     real :: fixed(3)   ! WARNING: no exit data here unmaps it
     !$acc enter data create(fixed)
@@ -95,6 +120,11 @@ program lifetimes
   do k = 1, 3
     if (leak(50, real(k)) /= 2*k) error stop 'locals left mapped'
   end do
+
+  !$acc data create(a)
+  call queue_with_scratch(a)
+  call reuse_the_stack()
+  !$acc end data
 
   ! Components that were never attached come back as they went.
   many(2)%v = [1, 2]
