@@ -45,8 +45,9 @@ enum {
   /* A scalar that one thread touches once in each kernel, such as a reduction's
      result: if it is not present, host memory that the device can reach will do. */
   GW_RESULT = 8,
-  GW_POINTER = 16,     /* it is a pointer or an associate name, whose span counts */
-  GW_ASSUMED_SIZE = 32 /* without a section, it must be present */
+  GW_POINTER = 16,      /* it is a pointer or an associate name, whose span counts */
+  GW_ASSUMED_SIZE = 32, /* without a section, it must be present */
+  GW_WHOLE = 64         /* the region uses every element, whatever its section */
 };
 
 /* One subscript of a section: positions of integer values, or GW_NONE for the

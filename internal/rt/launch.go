@@ -73,6 +73,8 @@ func (s *step) mail(it *item) error {
 func (s *step) prepare(it *item) error {
 	switch {
 	case it.Empty():
+	case it.has(flagWhole) && it.mapping != nil && !it.endless() && !it.mapping.Contains(it.whole):
+		return fmt.Errorf("the region uses every element of the array, but only %v is present; map all of it, or use that section only", it.mapping)
 	case it.action == FirstPrivate:
 		return s.privatise(it)
 	case it.action == DevicePtr:

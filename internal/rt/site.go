@@ -81,6 +81,7 @@ const (
 	flagResult      = C.GW_RESULT
 	flagPointer     = C.GW_POINTER
 	flagAssumedSize = C.GW_ASSUMED_SIZE
+	flagWhole       = C.GW_WHOLE
 )
 
 // Site is a gw_site. Its numbers are positions among the directive's values.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"gangway/internal/diag"
+	"gangway/internal/fortran/syntax"
 )
 
 // check applies the directive's rule, and sets each clause's DeviceTypes.
@@ -29,8 +30,23 @@ func check(d *Directive, diags *diag.List) {
 		group = append(group, c)
 		checkArguments(d, c, diags)
 	}
+	checkReduced(d, diags)
 	if len(r.required) > 0 && len(d.All(r.required...)) == 0 {
 		diags.Add(diag.Errorf(d.Pos(), "'%s' needs at least one of these clauses: %s", d.Kind, join(r.required)))
+	}
+}
+
+// checkReduced reports a variable that is reduced twice, or whose reduced value would be private and so lost.
+func checkReduced(d *Directive, diags *diag.List) {
+	seen := map[string]ClauseKind{}
+	for _, c := range d.All(Reduction, Private, FirstPrivate) {
+		for _, v := range c.Vars {
+			name := syntax.Format(v)
+			if earlier, ok := seen[name]; ok && (earlier == Reduction || c.Kind == Reduction) {
+				diags.Add(diag.Errorf(v.Pos(), "%s is in a %s clause already", name, earlier).WithHelp("name it once, in the reduction clause"))
+			}
+			seen[name] = c.Kind
+		}
 	}
 }
 

@@ -49,7 +49,7 @@ func (a *analyzer) findAdjacent(stmts []syntax.Stmt, scope *sema.Scope) {
 		}
 		switch s := stmt.(type) {
 		case *syntax.Assign:
-			if !isStatementFunction(s, scope) {
+			if !scope.IsStatementFunction(s) {
 				a.adjacent(s, rootOf(s.LHS), scope)
 			}
 		case *syntax.Call:

@@ -14,7 +14,7 @@ import (
 func (a *analyzer) compute(construct *directive.Construct, env *environment) {
 	d := construct.Directive
 	action := a.action(ComputeSite, d, env.scope)
-	c := &Compute{site: action.Site, directive: d, own: a.dataClauses(d, env.scope), outer: env}
+	c := &Compute{site: action.Site, directive: d, own: a.dataClauses(d, env.scope), outer: env, whole: usedWhole(construct.Body)}
 	a.addOperands(c.site, c.own)
 	c.Lowered = a.lowerer.Region(construct, env.scope)
 	action.Compute = c
@@ -145,6 +145,9 @@ func (c *Compute) operand(in *ir.Input, v *variable, remarks *diag.Remarks) *Ope
 	var flags []Flag
 	if writes(in) {
 		flags = append(flags, Written)
+	}
+	if v.rank > 0 && c.whole[v.text] && !slices.ContainsFunc(c.reduced, v.same) {
+		flags = append(flags, Whole)
 	}
 	own := slices.DeleteFunc(slices.Clone(c.own), func(item *listed) bool { return !item.same(v) || item.action == Attach })
 	if len(own) > 0 && !slices.ContainsFunc(own, func(item *listed) bool { return item.written != own[0].written }) {

@@ -179,19 +179,11 @@ func firstExecutable(body []syntax.Stmt, scope *sema.Scope) syntax.Stmt {
 		case *syntax.Data, *syntax.FormatStmt:
 			continue
 		case *syntax.Assign:
-			if isStatementFunction(s, scope) {
+			if scope.IsStatementFunction(s) {
 				continue
 			}
 		}
 		return s
 	}
 	return nil
-}
-
-func isStatementFunction(s *syntax.Assign, scope *sema.Scope) bool {
-	if s.AsStmtFunc == nil {
-		return false
-	}
-	sym, err := scope.Lookup(s.AsStmtFunc.Name.Name, s.Pos())
-	return err == nil && sym.Kind == sema.ProcedureName
 }

@@ -11,6 +11,7 @@
 //	clauses.go   data, update, wait and the other directives that run no kernel
 //	compute.go   compute regions: sharing before scheduling, operands after it
 //	anysize.go   dummies that are declared with one element and used with more
+//	whole.go     arrays that a region needs all of
 //	private.go   what the host restores when it runs a region itself
 //	liveness.go  which scalars the host reads after a region
 //	flow.go      the data-flow analysis behind that

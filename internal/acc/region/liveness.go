@@ -78,7 +78,7 @@ func (l *liveness) escapedNames(u *syntax.Unit) nameSet {
 		case *syntax.Namelist, *syntax.StmtFunc, *syntax.CrayPointer:
 			collect(n, names)
 		case *syntax.Assign:
-			if n.AsStmtFunc != nil && isStatementFunction(n, l.program.ScopeOf(u)) {
+			if l.program.ScopeOf(u).IsStatementFunction(n) {
 				collect(n, names)
 			}
 		case *syntax.Alias:

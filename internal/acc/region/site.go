@@ -56,6 +56,7 @@ type Compute struct {
 	// reduced and firstPrivate have the variables of those clauses.
 	reduced, firstPrivate []*variable
 	private               []privateVariable
+	whole                 nameSet
 }
 
 // Region returns the construct's IR.
@@ -180,6 +181,7 @@ const (
 	Result      Flag = "GW_RESULT"
 	Pointer     Flag = "GW_POINTER"
 	AssumedSize Flag = "GW_ASSUMED_SIZE"
+	Whole       Flag = "GW_WHOLE"
 
 	Async     Flag = "GW_ASYNC"
 	WaitAll   Flag = "GW_WAIT_ALL"
