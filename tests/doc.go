@@ -1,5 +1,5 @@
 // Package tests holds the end-to-end tests, which use gangway as a user does.
 //
 // programs/ has self-checking Fortran programs, each run on every device type,
-// and scripts/ has shell-like sessions. docs/testing.md describes both forms.
+// and scripts/ has sequences of commands. docs/testing.md describes both forms.
 package tests

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"gangway/internal/acc/region"
+	"gangway/internal/emit/cfamily"
 	"gangway/internal/fortran/prescan"
 )
 
@@ -67,7 +68,7 @@ func (w *writer) site(s *region.Site, name string) {
 	inputs := w.table("gw_i4", name+"_inputs", positions(s.InputOperands...))
 
 	w.printf("static gw_site %s = {\n  .version = GW_ABI_VERSION, .kind = %s, .flags = %s,\n", name, s.Kind, flags(s.Flags))
-	w.printf("  .file = %s, .line = %d, .directive = %s,\n", quote(s.Pos.Line.File), s.Pos.Line.Number, quote(s.Directive))
+	w.printf("  .file = %s, .line = %d, .directive = %s,\n", cfamily.Quote(s.Pos.Line.File), s.Pos.Line.Number, cfamily.Quote(s.Directive))
 	w.printf("  .value_count = %d, .async = %s, .device_number = %s, .device_type = %s,\n",
 		s.ValueCount, position(s.Async), position(s.DeviceNumber), position(s.DeviceType))
 	if s.Waits != nil {
@@ -85,7 +86,7 @@ func (w *writer) site(s *region.Site, name string) {
 // operand returns the initialiser of o, after defining its tables under names that start with name.
 func (w *writer) operand(o *region.Operand, name string) string {
 	text := fmt.Sprintf("{%s, %s, %s, .value = %d, .rank = %d, .element_size = %d, .holder = %s",
-		quote(o.Name), o.Action, flags(o.Flags), o.Value, o.Rank, o.ElementSize, position(o.Holder))
+		cfamily.Quote(o.Name), o.Action, flags(o.Flags), o.Value, o.Rank, o.ElementSize, position(o.Holder))
 	if o.Holder != region.None {
 		text += fmt.Sprintf(", .descriptor_size = %d, .descriptor_offset = %d", o.DescriptorSize, o.DescriptorOffset)
 	}
@@ -113,11 +114,11 @@ func (w *writer) globals(globals []*region.Global) {
 	}
 	w.printf("\n/* declare */\n")
 	for i, g := range globals {
-		w.printf("extern char gw_declared_data%d[] __asm__(%s);\n", i, quote(g.LinkName))
+		w.printf("extern char gw_declared_data%d[] __asm__(%s);\n", i, cfamily.Quote(g.LinkName))
 		w.printf("static gw_declared gw_declared%d = {\n  .version = GW_ABI_VERSION, .action = %s, .file = %s, .line = %d,\n",
-			i, g.Action, quote(g.Pos.Line.File), g.Pos.Line.Number)
+			i, g.Action, cfamily.Quote(g.Pos.Line.File), g.Pos.Line.Number)
 		w.printf("  .global = {%s, %s, gw_declared_data%d, %s, .rank = %d, .size = %d},\n};\n",
-			quote(g.Name), quote(g.LinkName), i, g.Storage, g.Rank, g.Size)
+			cfamily.Quote(g.Name), cfamily.Quote(g.LinkName), i, g.Storage, g.Rank, g.Size)
 	}
 	w.printf("__attribute__((constructor)) static void gw_declare_globals(void) {\n")
 	for i := range globals {
@@ -159,18 +160,4 @@ func flags(list []region.Flag) string {
 		names[i] = string(f)
 	}
 	return strings.Join(names, " | ")
-}
-
-// quote returns a C string of any bytes. An octal escape has a fixed length, and
-// covers the question mark, which may start a trigraph.
-func quote(text string) string {
-	var b strings.Builder
-	for _, c := range []byte(text) {
-		if c < ' ' || c > '~' || strings.IndexByte(`"\?`, c) >= 0 {
-			fmt.Fprintf(&b, `\%03o`, c)
-		} else {
-			b.WriteByte(c)
-		}
-	}
-	return `"` + b.String() + `"`
 }

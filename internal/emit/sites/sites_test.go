@@ -34,7 +34,7 @@ func TestEntriesFollowTheText(t *testing.T) {
 
 func TestFileNameStaysText(t *testing.T) {
 	out, _ := emit("a\"\\\n??/é1.f90", "")
-	if want := `.file = "a\042\134\012\077\077/\303\2511.f90"`; !strings.Contains(string(out.C), want) {
+	if want := `.file = "a\"\\\n?\?/\303\2511.f90"`; !strings.Contains(string(out.C), want) {
 		t.Errorf("no %s in\n%s", want, out.C)
 	}
 }
