@@ -53,7 +53,7 @@ func (s *stream) grow(b *buffer, size int64) error {
 
 // Limits on grids, in units of the blocks that are resident at once.
 const (
-	maxGuessedWaves = 64
+	maxGuessedWaves = 512
 	maxMergingWaves = 16 // of a kernel whose last block merges a result from every other
 )
 
