@@ -159,6 +159,11 @@ func (fx *Effects) Stores(root *ir.Array) bool {
 	return slices.ContainsFunc(fx.Accesses, func(a Access) bool { return a.Write && a.Root() == root })
 }
 
+// Updates reports whether the code assigns the variable or the array of a reduction.
+func (fx *Effects) Updates(r ir.Reduction) bool {
+	return fx.Writes.Has(r.Var) || r.Array != nil && fx.Stores(r.Array.Root())
+}
+
 // StoresInput reports whether the code may write an array input of r, under its own name
 // or through a pointer that the region itself has aimed.
 func (fx *Effects) StoresInput(array *ir.Array, r *ir.Region) bool {

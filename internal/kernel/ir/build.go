@@ -1,5 +1,7 @@
 package ir
 
+import "math"
+
 // NewTemp returns a variable of the compiler's own.
 func NewTemp(name string, t Type) *Var { return &Var{Name: name, Of: t, Temp: true} }
 
@@ -68,6 +70,31 @@ func Trips(first, last, step Expr) Expr {
 		span = ApplyLong(Add, ApplyLong(Sub, last, first), step)
 	}
 	return Apply(Max, ApplyLong(Div, span, step), Long(0))
+}
+
+// Identity returns the value of type t that a reduction's operator leaves others unchanged by.
+func Identity(op Op, t Type) *Const {
+	largest := int64(math.MaxInt64 >> (64 - 8*min(t.Size, 8)))
+	switch op {
+	case Mul, And, Eqv:
+		if t.Class == Real || t.Class == Complex {
+			return &Const{Of: t, Re: 1}
+		}
+		return Int(t, 1)
+	case BitAnd:
+		return Int(t, -1)
+	case Min:
+		if t.Class == Real {
+			return &Const{Of: t, Re: math.Inf(1)}
+		}
+		return Int(t, largest)
+	case Max:
+		if t.Class == Real {
+			return &Const{Of: t, Re: math.Inf(-1)}
+		}
+		return Int(t, -largest-1)
+	}
+	return &Const{Of: t}
 }
 
 func fold(op Op, a, b int64) (int64, bool) {

@@ -58,7 +58,7 @@ func elementalDefault(e *sema.IntrinsicCall, i int) ir.Expr {
 		return number(t, 0)
 	case i < 2:
 	case isExtreme && t.Class == ir.Integer:
-		return identity(extreme, t)
+		return ir.Identity(extreme, t)
 	case isExtreme:
 		return number(ir.Real8, math.NaN()) // which both pass over
 	case e.Name == "index", e.Name == "scan", e.Name == "verify":

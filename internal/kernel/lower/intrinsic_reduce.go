@@ -38,24 +38,6 @@ func (u *unit) fold(name string, op ir.Op, start ir.Expr, extents []ir.Expr, mas
 	return result
 }
 
-func identity(op ir.Op, t ir.Type) *ir.Const {
-	switch {
-	case op == ir.Mul, op == ir.And:
-		return number(t, 1)
-	case op == ir.BitAnd:
-		return number(t, -1)
-	case op == ir.Min && t.Class == ir.Real:
-		return number(t, math.Inf(1))
-	case op == ir.Max && t.Class == ir.Real:
-		return number(t, math.Inf(-1))
-	case op == ir.Min:
-		return huge(t)
-	case op == ir.Max:
-		return ir.Int(t, -huge(t).Int-1)
-	}
-	return number(t, 0)
-}
-
 // reduce lowers an intrinsic whose arguments are array, dim and perhaps mask.
 func (u *unit) reduce(e *sema.IntrinsicCall) value {
 	if e.Of.Category == sema.Character {
@@ -73,7 +55,7 @@ func (u *unit) reduce(e *sema.IntrinsicCall) value {
 		case t.Class == ir.Real && (op == ir.Max || op == ir.Min):
 			return u.extreme(e.Name, op, t, v, mask)
 		}
-		return u.fold(e.Name, op, identity(op, t), v.extents, mask, v.at)
+		return u.fold(e.Name, op, ir.Identity(op, t), v.extents, mask, v.at)
 	}
 	return u.inDimension(e, 1, array.rank(), func(d int) value { return u.along(e.Of, d, operands, line) })
 }
@@ -86,7 +68,7 @@ func (u *unit) extreme(name string, op ir.Op, t ir.Type, v, mask value) ir.Expr 
 		none.Re = -none.Re
 	}
 	nothing, onlyNaNs, numbers := ir.Int(ir.Int4, 0), ir.Int(ir.Int4, 1), ir.Int(ir.Int4, 2)
-	result, seen := u.temp(name, identity(op, t)), u.temp("seen", nothing)
+	result, seen := u.temp(name, ir.Identity(op, t)), u.temp("seen", nothing)
 	u.nest(v.extents, elementwise(ir.Reduction{Op: op, Var: result}, ir.Reduction{Op: ir.Max, Var: seen}), func(pos []ir.Expr) {
 		u.when(mask.elementAt(pos), func() {
 			x := u.cheap("element", v.at(pos))
@@ -157,7 +139,7 @@ func (u *unit) matcher(name string, v, mask value, wanted ir.Expr) func(ir.Expr)
 	}
 	op, t := map[string]ir.Op{"maxloc": ir.Max, "minloc": ir.Min}[name], typeOf(v.typ, u.pos)
 	if t.Class == ir.Integer {
-		best := u.fold("best", op, identity(op, t), v.extents, mask, v.at)
+		best := u.fold("best", op, ir.Identity(op, t), v.extents, mask, v.at)
 		return func(x ir.Expr) ir.Expr { return compare(ir.Eq, x, best) }
 	}
 	best := u.temp("best", u.extreme("best", op, t, v, mask))

@@ -86,7 +86,7 @@ func (s *scheduler) copyReducedArrays(n *nest, guard ir.Expr) reducedCopies {
 		elements, element := eachElement(at, a, r.Section)
 		number, copies := ir.NewTemp("copy", ir.Int8), ir.Range{First: ir.Long(0), Last: ir.Apply(ir.Sub, c.count, ir.Long(1))}
 		inCopy := all.At(append(slices.Clone(element.Index), number)...)
-		reset := []ir.Stmt{internalLoop(at, number, copies, elements(assign(at, inCopy, identity(r.Op, a.Elem)))...)}
+		reset := []ir.Stmt{internalLoop(at, number, copies, elements(assign(at, inCopy, ir.Identity(r.Op, a.Elem)))...)}
 		s.stage(reset, analysis.Live(reset, nil), guard)
 
 		total := ir.NewTemp(a.Name+"_total", a.Elem)

@@ -19,24 +19,21 @@ func (s *scheduler) separateGangs() {
 			}
 		}
 	}
-	loops := gangLoops(s.body)
-	if s.region.Kind != ir.Parallel || oneGang {
+	switch loops := gangLoops(s.body); {
+	case s.region.Kind != ir.Parallel:
+	case oneGang:
 		for _, loop := range loops {
-			if s.region.Kind == ir.Parallel {
-				s.withinGang(loop)
-			}
+			s.withinGang(loop)
 		}
-		s.privatiseRegionReductions()
+	case s.region.NumGangs != nil && s.hasRedundantEffects() || slices.ContainsFunc(loops, s.sharesGangArray):
+		s.loopOverGangs(loops) // it takes over the region's reductions
 		return
-	}
-	if s.region.NumGangs != nil && s.hasRedundantEffects() || slices.ContainsFunc(loops, s.sharesGangArray) {
-		s.loopOverGangs(loops)
-		return
-	}
-	for _, loop := range loops {
-		for _, input := range s.gangArrays(loop.Body) {
-			body := innermostBody(loop)
-			*body = s.ownCopy(input, *body)
+	default:
+		for _, loop := range loops {
+			for _, input := range s.gangArrays(loop.Body) {
+				body := innermostBody(loop)
+				*body = s.ownCopy(input, *body)
+			}
 		}
 	}
 	s.privatiseRegionReductions()
@@ -131,8 +128,7 @@ func (s *scheduler) hasRedundantEffects() bool {
 	if slices.ContainsFunc(fx.Calls, func(c *ir.Call) bool { return c.Callee.Level == ir.GangLevel }) {
 		return false // the routine divides its work among the gangs, so one gang does it all
 	}
-	counts := func(r ir.Reduction) bool { return fx.Writes.Has(r.Var) || r.Array != nil && fx.Stores(r.Array.Root()) }
-	return len(fx.Sends) > 0 || fx.ImpureCall() != nil || slices.ContainsFunc(s.region.Reductions, counts) ||
+	return len(fx.Sends) > 0 || fx.ImpureCall() != nil || slices.ContainsFunc(s.region.Reductions, fx.Updates) ||
 		slices.ContainsFunc(fx.Accesses, func(a analysis.Access) bool { return a.Write && a.Atomic != nil })
 }
 
@@ -225,8 +221,8 @@ func (s *scheduler) divide(loop *ir.Loop, gang, gangs ir.Expr) {
 // the first of the gangs that would divide that work.
 func (s *scheduler) oneGangCalls(body []ir.Stmt, gang, gangs ir.Expr) []ir.Stmt {
 	var divided []*ir.Call
-	for _, loop := range gangLoops(body) {
-		if s.region.NumGangs == nil {
+	if s.region.NumGangs == nil {
+		for _, loop := range gangLoops(body) {
 			divided = append(divided, ir.Find[*ir.Call](loop.Body)...)
 		}
 	}
@@ -290,7 +286,7 @@ func (s *scheduler) privatiseRegionReductions() {
 		}
 		own := &ir.Var{Name: r.Var.Name, Of: r.Var.Of}
 		s.body = slices.Concat(
-			[]ir.Stmt{assign(at, own, identity(r.Op, own.Of))},
+			[]ir.Stmt{assign(at, own, ir.Identity(r.Op, own.Of))},
 			ir.Substitute(map[*ir.Var]ir.Expr{r.Var: own}).Body(s.body),
 			[]ir.Stmt{assign(at, r.Var, ir.Apply(r.Op, r.Var, own))})
 	}

@@ -1,7 +1,6 @@
 package schedule
 
 import (
-	"math"
 	"slices"
 
 	"gangway/internal/kernel/analysis"
@@ -147,7 +146,7 @@ func (p *parallelLoop) own(v *ir.Var) *ir.Var {
 
 func (p *parallelLoop) reduce(r ir.Reduction) {
 	own, other := p.own(r.Var), ir.NewTemp(r.Var.Name+"_other", r.Var.Of)
-	p.partials = append(p.partials, ir.Partial{Var: own, Other: other, Merged: ir.Apply(r.Op, own, other), Identity: identity(r.Op, own.Of)})
+	p.partials = append(p.partials, ir.Partial{Var: own, Other: other, Merged: ir.Apply(r.Op, own, other), Identity: ir.Identity(r.Op, own.Of)})
 	p.results = append(p.results, assign(p.share.At, r.Var, ir.Apply(r.Op, r.Var, own)))
 }
 
@@ -179,29 +178,4 @@ func (p *parallelLoop) noteWrites(stmt ir.Stmt) []ir.Stmt {
 		}
 	}
 	return append(notes, stmt)
-}
-
-// identity returns the value that op leaves others unchanged by.
-func identity(op ir.Op, t ir.Type) ir.Expr {
-	largest := int64(math.MaxInt64 >> (64 - 8*min(t.Size, 8)))
-	switch op {
-	case ir.Mul, ir.And, ir.Eqv:
-		if t.Class == ir.Real || t.Class == ir.Complex {
-			return &ir.Const{Of: t, Re: 1}
-		}
-		return ir.Int(t, 1)
-	case ir.BitAnd:
-		return ir.Int(t, -1)
-	case ir.Min:
-		if t.Class == ir.Real {
-			return &ir.Const{Of: t, Re: math.Inf(1)}
-		}
-		return ir.Int(t, largest)
-	case ir.Max:
-		if t.Class == ir.Real {
-			return &ir.Const{Of: t, Re: math.Inf(-1)}
-		}
-		return ir.Int(t, -largest-1)
-	}
-	return &ir.Const{Of: t}
 }

@@ -40,8 +40,7 @@ func inherit(loop *ir.Loop, reductions []ir.Reduction) {
 	}
 	fx, own := analysis.EffectsOf(loop.Body...), loop.Clauses.Reductions
 	for _, r := range reductions {
-		updated := fx.Writes.Has(r.Var) || r.Array != nil && fx.Stores(r.Array.Root())
-		if updated && !reduces(own, r) {
+		if fx.Updates(r) && !reduces(own, r) {
 			loop.Clauses.Reductions = append(slices.Clip(loop.Clauses.Reductions), r)
 		}
 	}

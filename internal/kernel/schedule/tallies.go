@@ -125,7 +125,7 @@ func (b *blockTallies) add(at ir.At, t tally, copies ir.Expr, room int64) {
 		return internalLoop(at, number, ir.Range{First: ir.Long(0), Last: ir.Apply(ir.Sub, copies, one)}, stmt)
 	}
 	flat := &ir.Array{Name: own.Name, Elem: a.Elem, Base: own.Base, Dims: ir.Packed([]ir.Dim{own.Dims[0], {Lower: ir.Long(0), Extent: a.Count()}}), Within: &ir.Part{Array: own}}
-	total, old, none := ir.NewTemp(a.Name+"_total", a.Elem), ir.NewTemp("old", a.Elem), identity(t.op, a.Elem)
+	total, old, none := ir.NewTemp(a.Name+"_total", a.Elem), ir.NewTemp("old", a.Elem), ir.Identity(t.op, a.Elem)
 	b.clear = append(b.clear, eachBin(eachCopy(assign(at, flat.At(number, bin), none)))...)
 	// A bin that nothing changed may lie outside the part of the array that is mapped.
 	b.flush = append(b.flush, eachBin(slices.Concat(
